@@ -1,0 +1,2 @@
+# The best CTC label at each frame: no lexicon, no language model.
+search: greedy

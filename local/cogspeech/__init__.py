@@ -1,0 +1,3 @@
+"""Dementia assessment from picture-description speech."""
+
+__version__ = "0.1.0"

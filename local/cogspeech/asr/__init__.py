@@ -1,0 +1,1 @@
+"""Speech recognition: tokens, n-grams, ESPnet training and decoding."""

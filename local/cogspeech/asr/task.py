@@ -1,0 +1,111 @@
+"""ESPnet's ASR task with this recipe's encoders registered, and native confs checked."""
+
+import argparse
+import inspect
+from pathlib import Path
+from typing import Any, NoReturn
+
+import torch
+from espnet2.asr.espnet_model import ESPnetASRModel
+from espnet2.tasks import asr
+
+from cogspeech.asr.attention import FastAttLoc, has_location_attention
+from cogspeech.asr.specaug import DeltaSpecAug
+from cogspeech.asr.tdnn_lstm import TdnnLstmEncoder
+from cogspeech.asr.vgg_blstm import VggBlstmEncoder
+from cogspeech.base.config import Conf, check_choice, check_keys
+from cogspeech.base.errors import UserError
+
+asr.encoder_choices.classes |= {"tdnn_lstm": TdnnLstmEncoder, "vgg_blstm": VggBlstmEncoder}
+asr.specaug_choices.classes["delta_specaug"] = DeltaSpecAug
+
+# Where the recipe's default is not ESPnet's. The last two keys are the recipe's own.
+_DEFAULTS = {
+    "use_tensorboard": False,
+    "use_matplotlib": False,
+    "num_att_plot": 0,
+    "num_workers": 0,
+    "use_preprocessor": False,
+    "fold_length": [800],
+    "best_model_criterion": [["valid", "loss", "min"]],
+    "speaker_cmvn": False,
+    "max_seconds": 60.0,
+}
+_SET_BY_RECIPE = {"token_type": "--token_type", "ngpu": "--ngpu", "input_size": "--fbank_config"}
+
+
+class Task(asr.ASRTask):
+    @classmethod
+    def add_task_arguments(cls, parser: argparse.ArgumentParser) -> None:
+        super().add_task_arguments(parser)
+        parser.add_argument("--speaker_cmvn", type=asr.str2bool)
+        parser.add_argument("--max_seconds", type=float)
+        parser.set_defaults(**_DEFAULTS)
+
+    @classmethod
+    def build_model(cls, args: argparse.Namespace) -> ESPnetASRModel:
+        model = super().build_model(args)
+        if has_location_attention(model.decoder):
+            model.decoder.att_list[0].__class__ = FastAttLoc
+        return model
+
+
+def _checked_value(action: argparse.Action, value: Any, source: object) -> Any:
+    """ESPnet puts a conf's values in place unchecked; a wrong one would surface hours later."""
+    if isinstance(action.default, dict) and not isinstance(value, dict | None):
+        raise UserError(f"{source}: '{action.dest}' takes key: value pairs")
+    if action.type in (int, float) and not isinstance(value, (int, action.type, list, type(None))):
+        raise UserError(f"{source}: '{action.dest}' must be a{' whole' * (action.type is int)} number, not {value!r}")
+    if action.choices and value is not None:
+        try:
+            check_choice(action.dest, str(value).lower(), (str(choice).lower() for choice in action.choices))
+        except UserError as error:
+            raise UserError(f"{source}: {error}") from None
+        return None if str(value).lower() == "none" else value
+    return {} if value is None and isinstance(action.default, dict) else value
+
+
+def parse_conf(conf: Conf, source: object, **settings: Any) -> argparse.Namespace:
+    """The arguments that `espnet2.bin.asr_train --config` would get from this conf."""
+    parser = Task.get_parser()
+    actions = {action.dest: action for action in parser._actions}
+    check_keys(conf, actions, source)
+    for key in conf.keys() & _SET_BY_RECIPE:
+        raise UserError(f"{source}: remove '{key}'; the option {_SET_BY_RECIPE[key]} sets it")
+    args = parser.parse_args([])
+    vars(args).update({key: _checked_value(actions[key], value, source) for key, value in conf.items()} | settings)
+    if "decoder" not in conf and args.model_conf.get("ctc_weight") == 1:
+        args.decoder = None
+    for choices in Task.class_choices_list:
+        if name := getattr(args, choices.name, None):
+            parameters = inspect.signature(choices.get_class(name)).parameters
+            if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+                check_keys(getattr(args, f"{choices.name}_conf"), parameters, f"{source}: {choices.name}_conf")
+    return args
+
+
+def _refuse(source: object, error: Exception) -> NoReturn:
+    raise UserError(f"{source}: cannot build this model: {' '.join(str(error).split())}") from None
+
+
+def check_model(args: argparse.Namespace, source: object) -> ESPnetASRModel:
+    """Build the model and its optimiser once, so that a conf's faults show before any training."""
+    try:
+        model = Task.build_model(args)
+        Task.build_optimizers(args, model)
+    except (TypeError, ValueError, AssertionError, UserError) as error:
+        _refuse(source, error)
+    names = [name for name, _ in model.named_parameters()]
+    for frozen in args.freeze_param:
+        if not any(name == frozen or name.startswith(frozen + ".") for name in names):
+            raise UserError(f"{source}: freeze_param '{frozen}' matches no weight, such as '{names[0]}'")
+    return model
+
+
+def load_weights(model: torch.nn.Module, weights: dict[str, torch.Tensor], source: Path | str) -> None:
+    """ESPnet's loaders pass over tensors that do not match; this one refuses them."""
+    try:
+        model.load_state_dict(weights)
+    except RuntimeError as error:
+        cause = " ".join(str(error).split())[:200]
+        raise UserError(f"{source}: does not match the model in its conf; train it again ({cause})") from None

@@ -1,0 +1,70 @@
+"""Devices, precision and padding, for everything that runs on torch."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
+
+import torch
+
+from cogspeech.base.errors import UserError
+
+
+def device(ngpu: int) -> torch.device:
+    torch.set_flush_denormal(True)  # decaying gradients otherwise slow a recurrent net many times over
+    if ngpu > torch.cuda.device_count():
+        raise UserError(f"--ngpu {ngpu}, but torch sees {torch.cuda.device_count()} GPUs; use --ngpu 0 for the CPU")
+    return torch.device("cuda" if ngpu else "cpu")
+
+
+@cache
+def has_fast_bf16(kind: str) -> bool:
+    """Whether bfloat16 is native here. Emulated, it is slower than float32."""
+    if os.environ.get("COGSPEECH_PRECISION") == "fp32":
+        return False
+    return torch.cuda.is_bf16_supported(False) if kind == "cuda" else torch.cpu._is_avx512_bf16_supported()
+
+
+def mixed_precision(on: torch.device) -> AbstractContextManager[object]:
+    return torch.autocast(on.type, torch.bfloat16, enabled=has_fast_bf16(on.type))
+
+
+def length_mask(lengths: torch.Tensor, width: int) -> torch.Tensor:
+    """True at the real steps of each padded sequence."""
+    return torch.arange(width, device=lengths.device) < lengths[:, None]
+
+
+def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Indices in batches of similar length whose padded size stays within the budget."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        if batch and (len(batch) + 1) * lengths[batch[0]] > budget:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+class BiRnn(torch.nn.Module):
+    """A bidirectional layer over padded sequences that padding cannot affect.
+
+    Packed sequences would do the same, but they miss the fused CPU kernels. Here the backward
+    direction reads each sequence reversed in place, so that its padding also comes last.
+    """
+
+    def __init__(self, kind: type[torch.nn.LSTM] | type[torch.nn.GRU], input_size: int, hidden_size: int) -> None:
+        super().__init__()
+        self.forwards = kind(input_size, hidden_size, batch_first=True)
+        self.backwards = kind(input_size, hidden_size, batch_first=True)
+
+    def forward(self, inputs: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        batch, width, _ = inputs.shape
+        steps = torch.arange(width, device=inputs.device)
+        mirrored = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
+        rows = (mirrored + width * torch.arange(batch, device=inputs.device)[:, None]).flatten()
+
+        def reverse(values: torch.Tensor) -> torch.Tensor:
+            return values.reshape(batch * width, -1).index_select(0, rows).view(batch, width, -1)
+
+        return self.forwards(inputs)[0], reverse(self.backwards(reverse(inputs))[0])

@@ -1,0 +1,27 @@
+"""Word times in NIST's CTM format."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from cogspeech.base.files import read_text, write_lines
+
+
+class TimedWord(NamedTuple):
+    word: str
+    start: float  # seconds into the recording
+    end: float
+
+
+def write_ctm(path: Path, words: Mapping[str, Iterable[TimedWord]]) -> None:
+    lines = (f"{key} 1 {w.start:.2f} {w.end - w.start:.2f} {w.word}" for key in sorted(words) for w in words[key])
+    write_lines(path, lines)
+
+
+def read_ctm(path: Path) -> dict[str, list[TimedWord]]:
+    words = defaultdict(list)
+    for line in read_text(path).splitlines():
+        key, _, start, duration, word = line.split()[:5]
+        words[key].append(TimedWord(word, float(start), float(start) + float(duration)))
+    return dict(words)

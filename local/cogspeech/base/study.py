@@ -1,0 +1,116 @@
+"""A prepared corpus, as stage 1 leaves it under data/, and the splits that every later stage shares."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from cogspeech.base.datadir import DataDir, Utterance, read_data_dir
+from cogspeech.base.errors import UserError, raise_all
+from cogspeech.base.files import read_json, read_rows
+from cogspeech.base.tables import read_table
+
+ALL = "all"  # a cross-validated corpus
+NO_AUDIO = "no_audio"  # its recordings that lack audio while others have it; Kaldi cannot mix the two
+TRAIN, DEV, TEST = "train", "dev", "test"
+DEV_SHARE = 0.1
+
+type Portion = dict[Path, list[Utterance]]  # by data directory
+
+
+@dataclass
+class Split:
+    """What one model is trained, tuned and tested on."""
+
+    name: str
+    train: Portion = field(default_factory=dict)
+    dev: Portion = field(default_factory=dict)
+    test: Portion = field(default_factory=dict)
+
+
+def utterances_in(portion: Portion) -> list[Utterance]:
+    return [utterance for utterances in portion.values() for utterance in utterances]
+
+
+def hold_out(names: Iterable[str], share: float = DEV_SHARE) -> set[str]:
+    """A pseudo-random share of the names, at least one, that depends on nothing but the names."""
+    ordered = sorted(set(names), key=lambda name: hashlib.sha256(name.encode()).digest())
+    return set(ordered[: max(1, round(share * len(ordered)))]) if len(ordered) > 1 else set()
+
+
+def fold_order(folds: Iterable[str]) -> list[str]:
+    return sorted(set(folds), key=lambda fold: (len(fold), fold))
+
+
+class Study:
+    def __init__(self, root: Path) -> None:
+        if not (root / "corpus.json").exists():
+            raise UserError(f"{root}: no prepared corpus here; run stage 1")
+        self.root = root
+        summary = read_json(root / "corpus.json")
+        self.lang: str = summary["lang"]
+        self.sets: list[str] = summary["sets"]
+        self.scores: list[str] = summary["scores"]
+        self.is_cross_validated = ALL in self.sets
+        self.test_sets = [name for name in self.sets if name not in (TRAIN, DEV)]
+        self._data: dict[str, DataDir] = {}
+
+    def data(self, name: str) -> DataDir:
+        if name not in self._data:
+            self._data[name] = read_data_dir(self.root / name)
+        return self._data[name]
+
+    @cached_property
+    def recordings(self) -> list[dict[str, str]]:
+        """Each recording's speaker, label, demographics and scores."""
+        return read_rows(self.root / "recordings.tsv")
+
+    @cached_property
+    def folds(self) -> dict[str, str]:
+        """Each person's fold. Keyed by person, so that nobody can be in two."""
+        return read_table(self.root / "spk2fold") if self.is_cross_validated else {}
+
+    def fold_of(self, speaker: str) -> str:
+        if not self.folds.get(speaker):
+            raise UserError(f"{self.root / 'spk2fold'}: no fold for speaker '{speaker}'; add a line")
+        return self.folds[speaker]
+
+    def groups(self, count: int) -> dict[str, list[str]]:
+        """The folds that each cross-fitted model is kept from, by the model's name."""
+        if not self.is_cross_validated:
+            return {"main": []}
+        if count < 2:
+            raise UserError("--asr_folds must be 2 or more: a model may not transcribe the people that it heard")
+        folds = fold_order(self.folds.values())
+        count = min(count, len(folds))
+        return {f"fold{number + 1}": folds[number::count] for number in range(count)}
+
+    def split(self, name: str, count: int, extra: Sequence[Path] = ()) -> Split:
+        """The named one of `count` cross-fitted splits. `extra` data directories join its training part."""
+        split = Split(name, train={directory: read_data_dir(directory).utterances for directory in extra})
+        if not self.is_cross_validated:
+            for portion, part in ((split.train, TRAIN), (split.dev, DEV), (split.test, TEST)):
+                portion[self.root / part] = self.data(part).utterances
+            return split
+        held_out = self.groups(count)[name]
+        dev_speakers = hold_out(speaker for speaker, fold in self.folds.items() if fold not in held_out)
+        for part in self.sets:
+            for utterance in self.data(part).utterances:
+                in_test = self.fold_of(utterance.speaker) in held_out
+                portion = split.test if in_test else split.dev if utterance.speaker in dev_speakers else split.train
+                portion.setdefault(self.root / part, []).append(utterance)
+        return split
+
+    def validate(self) -> None:
+        """Hand edits may not give a recording to two people: folds would no longer keep people apart."""
+        if self.is_cross_validated:
+            owners = {row["recording"]: row["speaker"] for row in self.recordings}
+            raise_all(
+                [
+                    f"{self.root / name / 'utt2spk'}: '{u.id}' disagrees with recordings.tsv about its speaker"
+                    for name in self.sets
+                    for u in self.data(name).utterances
+                    if owners.get(u.recording, u.speaker) != u.speaker
+                ]
+            )

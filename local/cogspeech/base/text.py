@@ -1,0 +1,160 @@
+"""One normaliser for references, hypotheses and classifier input.
+
+A transcript is a list of tokens: words, marks (`,` `.` `?`), pauses, fragments (`wa-`) and `<unk>`.
+Each Chinese character is a word.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+UNKNOWN = "<unk>"
+MARKS = (",", ".", "?")
+SENTENCE_ENDS = (".", "?")
+PAUSES = ("<pause1>", "<pause2>", "<pause3>")  # CHAT's (.), (..) and (...)
+FILLERS = frozenset({"uh", "um", "hm", "ah", "eh", "嗯", "呃"})
+
+_FILLER_SPELLINGS = {
+    **dict.fromkeys(("uhh", "uhhh", "er"), "uh"),
+    **dict.fromkeys(("umm", "ummm", "uhm", "erm"), "um"),
+    **dict.fromkeys(("hmm", "hmmm", "mm", "mmm"), "hm"),
+    "ahh": "ah",
+}
+_MARK_OF = {",": ",", "、": ",", ":": ",", ".": ".", "。": ".", "!": ".", ";": ".", "?": "?"}
+_HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_HAS_HAN = re.compile(f"[{_HAN}]")
+_LETTERS = rf"(?:[^\W_{_HAN}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963])+"
+_TOKEN = re.compile(
+    rf"<unk>|<pause[123]>|[{_HAN}]|{_LETTERS}(?:'{_LETTERS})*(?:-(?=[\s,.?!]|$))?|[{''.join(_MARK_OF)}]"
+)
+_NON_SPEECH = re.compile(r"<(?!unk>|pause[123]>)[\w/-]+>|\[[^\[\]]{1,40}\]")
+_TITLE = re.compile(r"\b(mr|mrs|ms|dr)\.")
+_NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(st\b|nd\b|rd\b|th\b)?(%)?")
+_APOSTROPHES = str.maketrans("’‘ʼ`", "''''")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+
+
+@cache
+def _simplifier() -> Any:
+    import opencc
+
+    return opencc.OpenCC("t2s")
+
+
+def _spell_number(match: re.Match[str], chinese: bool) -> str:
+    from num2words import num2words
+
+    lang = "zh_CN" if chinese else "en"
+    whole, decimals, ordinal, percent = match[1].replace(",", ""), match[2], match[3], match[4]
+
+    def digit_by_digit(digits: str) -> str:
+        return " ".join(num2words(int(digit), lang=lang) for digit in digits)
+
+    chinese_year = len(whole) == 4 and match.string.startswith("年", match.end())
+    if len(whole) > 12 or (whole[0] == "0" and len(whole) > 1) or chinese_year:
+        words = digit_by_digit(whole)
+    else:
+        is_year = not chinese and len(match[0]) == 4 and 1100 <= int(whole) < 2100
+        words = num2words(int(whole), lang=lang, to="ordinal" if ordinal else "year" if is_year else "cardinal")
+        words = words.replace(",", "").replace(" and ", " ")
+    if decimals:
+        words += f" {'点' if chinese else 'point'} {digit_by_digit(decimals)}"
+    if percent:
+        words = f"百分之{words}" if chinese else f"{words} percent"
+    return f" {words} "
+
+
+def tokenize(text: str, lang: str = "") -> list[str]:
+    """Normalise written text. Without `lang`, digits are read as Chinese where the text has Chinese in it."""
+    chinese = lang == "zh"
+    if not text.isascii():
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)))
+        if _HAS_HAN.search(text):
+            text, chinese = _simplifier().convert(text), True
+    text = _TITLE.sub(r"\1", _NON_SPEECH.sub(" ", text.lower()))
+    text = _NUMBER.sub(lambda match: _spell_number(match, chinese), text)
+    return tidy_marks(_MARK_OF.get(token) or _FILLER_SPELLINGS.get(token, token) for token in _TOKEN.findall(text))
+
+
+def tidy_marks(tokens: Iterable[str]) -> list[str]:
+    """Leave at most one mark after a word, the strongest, and none before the first word."""
+    tidy: list[str] = []
+    after_word = 0
+    for token in tokens:
+        if token not in MARKS:
+            tidy.append(token)
+            after_word = after_word if token in PAUSES else len(tidy)
+        elif after_word and tidy[after_word : after_word + 1] in ([","], ["."], ["?"]):
+            tidy[after_word] = max(tidy[after_word], token, key=MARKS.index)
+        elif after_word:
+            tidy.insert(after_word, token)
+    return tidy
+
+
+def pause_token(seconds: float) -> str:
+    return PAUSES[(seconds >= 1) + (seconds >= 2)]
+
+
+def is_word(token: str) -> bool:
+    return token not in MARKS and token not in PAUSES
+
+
+def words_of(tokens: Iterable[str]) -> list[str]:
+    return [token for token in tokens if is_word(token)]
+
+
+def scored_words(text: str, lang: str = "") -> list[str]:
+    """The words that count in WER: no pauses, fragments or unknown tokens."""
+    return [token for token in tokenize(text, lang) if is_word(token) and token != UNKNOWN and token[-1] != "-"]
+
+
+def is_han(token: str) -> bool:
+    return bool(_HAS_HAN.match(token))
+
+
+def marks_of(tokens: Iterable[str]) -> list[str]:
+    """The mark after each word, or ''."""
+    marks: list[str] = []
+    for token in tokens:
+        if is_word(token):
+            marks.append("")
+        elif token in MARKS and marks:
+            marks[-1] = token
+    return marks
+
+
+def with_marks(words: Iterable[str], marks: Iterable[str]) -> list[str]:
+    return [token for pair in zip(words, marks, strict=True) for token in pair if token]
+
+
+def replace_words(tokens: Sequence[str], words: Sequence[str]) -> list[str]:
+    """Put other words in a transcript, such as an edit's or a recogniser's; marks and pauses keep their places."""
+    old = words_of(tokens)
+    if old == list(words):
+        return list(tokens)
+    import kaldialign
+
+    pairs = iter(kaldialign.align(old, list(words), ""))
+    result = []
+    for token in tokens:
+        if not is_word(token):
+            result.append(token)
+            continue
+        for old_word, new_word in pairs:
+            result += [new_word] if new_word else []
+            if old_word:
+                break
+    trailing = [new_word for _, new_word in pairs]
+    final_mark = [result.pop()] if trailing and result and result[-1] in MARKS else []
+    return tidy_marks(result + trailing + final_mark)
+
+
+def sentences_of(tokens: Iterable[str]) -> list[list[str]]:
+    sentences: list[list[str]] = [[]]
+    for token in tokens:
+        sentences[-1].append(token)
+        if token in SENTENCE_ENDS:
+            sentences.append([])
+    return [sentence for sentence in sentences if words_of(sentence)]

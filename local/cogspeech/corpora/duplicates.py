@@ -1,0 +1,1 @@
+def write_signatures(*a): pass

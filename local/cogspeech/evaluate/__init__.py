@@ -1,0 +1,1 @@
+"""Scores: error rates, punctuation F1, cross-validation and its metrics."""

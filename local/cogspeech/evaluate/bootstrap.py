@@ -1,0 +1,31 @@
+"""Resampling people, not recordings: one person's visits are not independent."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+RESAMPLES = 1000
+_AT_ONCE = 2**21  # weights held in memory
+
+
+def person_weights(people: Sequence[str]) -> Iterator[np.ndarray]:
+    """Blocks of resamples, a row each: how often the person behind each item was drawn."""
+    names, owner = np.unique(people, return_inverse=True)
+    generator = np.random.default_rng(0)
+    block = max(1, _AT_ONCE // len(people))
+    for done in range(0, RESAMPLES, block):
+        drawn = generator.multinomial(len(names), np.full(len(names), 1 / len(names)), min(block, RESAMPLES - done))
+        yield drawn[:, owner].astype(np.float64)
+
+
+def interval(resampled: np.ndarray) -> list[float]:
+    """The central 95%; nothing where no resample had a value."""
+    finite = resampled[np.isfinite(resampled)]
+    return np.percentile(finite, [2.5, 97.5]).tolist() if len(finite) else []
+
+
+def ratio_interval(numerators: Sequence[float], denominators: Sequence[float], people: Sequence[str]) -> list[float]:
+    if len(set(people)) < 2:
+        return []
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return interval(np.concatenate([(w @ numerators) / (w @ denominators) for w in person_weights(people)]))

@@ -1,0 +1,1 @@
+"""Argument parsing and file I/O: one module a tool, each with `add_arguments` and `run`."""

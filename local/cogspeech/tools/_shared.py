@@ -1,0 +1,32 @@
+"""Arguments and look-ups that several tools have in common."""
+
+import argparse
+from pathlib import Path
+
+from cogspeech.base.config import construct
+from cogspeech.base.stamps import build_stamp
+
+
+def add_job_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--job", type=int, default=1, help="which share of the work to do, from 1")
+    parser.add_argument("--jobs", type=int, default=1, help="the number of shares")
+
+
+def add_split_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--split", type=int, default=1, help="which cross-fitted model, from 1")
+    parser.add_argument("--ngpu", type=int, default=0)
+
+
+def conf_of[T](kind: type[T], directory: Path) -> T:
+    """The conf that a directory's stamp holds, so that a job sees just what the stamp will vouch for."""
+    stamp = build_stamp(directory)
+    return construct(kind, stamp.conf, stamp.conf_file)
+
+
+def split_name(groups: dict[str, list[str]], number: int) -> str:
+    return list(groups)[number - 1]
+
+
+def folds_of(directory: Path) -> int:
+    """The --asr_folds that a directory was, or is being, built with."""
+    return int(build_stamp(directory).options["folds"])

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# What the steps know about the data root that stage 1 writes.
+# shellcheck source=utils/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../utils/common.sh"
+
+# has DATA TRAIT: whether the corpus has audio, transcripts, punctuation or labels.
+has() {
+  grep -qx "$2" "$1/traits"
+}
+
+test_set() {
+  if [ -d "$1/all" ]; then echo all; else echo test; fi
+}
+
+# count_splits DATA FOLDS: how many models cross-fitting trains.
+count_splits() {
+  if [ -f "$1/spk2fold" ]; then
+    awk -v most="$2" 'NF && !seen[$2]++ { n++ } END { print n < most ? n : most }' "$1/spk2fold"
+  else
+    echo 1
+  fi
+}
+
+# add_inputs DATA "SET..." "TABLE...": add those tables, the folds and the language to the array `inputs`.
+add_inputs() {
+  local set table
+  inputs+=("$1/corpus.json" "$1/spk2fold")
+  for set in $2; do
+    if [ -d "$1/$set" ]; then
+      for table in $3; do inputs+=("$1/$set/$table"); done
+    fi
+  done
+}
+
+# read_list TEXT: split a list of paths, one a line, into the array `listed`.
+read_list() {
+  local line
+  listed=()
+  while IFS= read -r line; do
+    [ -z "$line" ] || listed+=("$line")
+  done <<<"$1"
+}
+
+# feature_dir DUMP DATA_DIR [SPEED]: the same rule as in cogspeech.features.store.
+feature_dir() {
+  local name=${2##*/}
+  [[ ! $2 =~ /added/([^/]+)/[^/]+$ ]] || name=added_${BASH_REMATCH[1]}
+  [[ ${3:-1} =~ ^1(\.0*)?$ ]] || name+=_sp$3
+  echo "$1/$name"
+}

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Usage: steps/prepare_data.sh [--layout auto] [--lang en|zh] [--targets "COLUMN..."] [--folds 10]
+#          [--cv_split official|paper] [--apart_from DATA] CORPUS DATA
+# Turns a corpus into Kaldi data directories under DATA, with folds by person and an import report.
+# With --apart_from, the corpus only adds training data, less any recording that the other data root has.
+# shellcheck source=steps/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+layout=auto lang='' targets='' folds=10 cv_split=official apart_from=''
+option_names=(layout lang targets folds cv_split apart_from) operands=2
+# shellcheck source=utils/parse_options.sh
+. "$COGSPEECH_ROOT/utils/parse_options.sh"
+corpus=$1 dir=$2
+
+begin_build "$dir" --inputs ${apart_from:+"$apart_from/signatures.tsv"} \
+  --set corpus="$(realpath "$corpus")" layout="$layout" lang="$lang" targets="$targets" folds="$folds" cv_split="$cv_split"
+cogspeech import-corpus --layout "$layout" --lang "$lang" --targets="$targets" --folds "$folds" --cv-split "$cv_split" \
+  ${apart_from:+--apart-from "$apart_from"} "$corpus" "$dir"
+finish_build "$dir"
