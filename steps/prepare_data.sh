@@ -11,7 +11,9 @@ option_names=(layout lang targets folds cv_split apart_from) operands=2
 . "$COGSPEECH_ROOT/utils/parse_options.sh"
 corpus=$1 dir=$2
 
-begin_build "$dir" --inputs ${apart_from:+"$apart_from/signatures.tsv"} \
+inputs=()
+[ -z "$apart_from" ] || inputs=("$apart_from")
+begin_build "$dir" --inputs "${inputs[@]}" \
   --set corpus="$(realpath "$corpus")" layout="$layout" lang="$lang" targets="$targets" folds="$folds" cv_split="$cv_split"
 cogspeech import-corpus --layout "$layout" --lang "$lang" --targets="$targets" --folds "$folds" --cv-split "$cv_split" \
   ${apart_from:+--apart-from "$apart_from"} "$corpus" "$dir"

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -75,5 +76,6 @@ def run_trainer(args: argparse.Namespace, train: Batches, dev: Batches) -> None:
         def build_iter_factory(cls, mode: str, **_: Any) -> Batches:
             return train if mode == "train" else dev
 
+    logging.getLogger().handlers.clear()  # ESPnet sets its log up only where nothing has logged yet
     with mock.patch.object(torch, "save", _save_whole):
         TrainingTask.main(args)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cogspeech.base.datadir import DataDir, Utterance, read_data_dir
-from cogspeech.base.errors import UserError, raise_all
+from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_json, read_rows
 from cogspeech.base.tables import read_table
 
@@ -88,7 +88,15 @@ class Study:
 
     def split(self, name: str, count: int, extra: Sequence[Path] = ()) -> Split:
         """The named one of `count` cross-fitted splits. `extra` data directories join its training part."""
-        split = Split(name, train={directory: read_data_dir(directory).utterances for directory in extra})
+        split = self._own_split(name, count)
+        # The same speaker id in an added corpus may well be the same person.
+        unheard = {utterance.speaker for utterance in utterances_in(split.test) + utterances_in(split.dev)}
+        for directory in extra:
+            split.train[directory] = [u for u in read_data_dir(directory).utterances if u.speaker not in unheard]
+        return split
+
+    def _own_split(self, name: str, count: int) -> Split:
+        split = Split(name)
         if not self.is_cross_validated:
             for portion, part in ((split.train, TRAIN), (split.dev, DEV), (split.test, TEST)):
                 portion[self.root / part] = self.data(part).utterances
@@ -101,16 +109,3 @@ class Study:
                 portion = split.test if in_test else split.dev if utterance.speaker in dev_speakers else split.train
                 portion.setdefault(self.root / part, []).append(utterance)
         return split
-
-    def validate(self) -> None:
-        """Hand edits may not give a recording to two people: folds would no longer keep people apart."""
-        if self.is_cross_validated:
-            owners = {row["recording"]: row["speaker"] for row in self.recordings}
-            raise_all(
-                [
-                    f"{self.root / name / 'utt2spk'}: '{u.id}' disagrees with recordings.tsv about its speaker"
-                    for name in self.sets
-                    for u in self.data(name).utterances
-                    if owners.get(u.recording, u.speaker) != u.speaker
-                ]
-            )

@@ -43,22 +43,28 @@ def _simplifier() -> Any:
     return opencc.OpenCC("t2s")
 
 
-def _spell_number(match: re.Match[str], chinese: bool) -> str:
+def _say(number: int, chinese: bool, form: str = "cardinal") -> str:
+    if chinese:
+        from cn2an import an2cn
+
+        return an2cn(number)
     from num2words import num2words
 
-    lang = "zh_CN" if chinese else "en"
+    return num2words(number, to=form).replace(",", "").replace(" and ", " ")
+
+
+def _spell_number(match: re.Match[str], chinese: bool) -> str:
     whole, decimals, ordinal, percent = match[1].replace(",", ""), match[2], match[3], match[4]
 
     def digit_by_digit(digits: str) -> str:
-        return " ".join(num2words(int(digit), lang=lang) for digit in digits)
+        return " ".join(_say(int(digit), chinese) for digit in digits)
 
     chinese_year = len(whole) == 4 and match.string.startswith("年", match.end())
     if len(whole) > 12 or (whole[0] == "0" and len(whole) > 1) or chinese_year:
         words = digit_by_digit(whole)
     else:
-        is_year = not chinese and len(match[0]) == 4 and 1100 <= int(whole) < 2100
-        words = num2words(int(whole), lang=lang, to="ordinal" if ordinal else "year" if is_year else "cardinal")
-        words = words.replace(",", "").replace(" and ", " ")
+        is_year = len(match[0]) == 4 and 1100 <= int(whole) < 2100
+        words = _say(int(whole), chinese, "ordinal" if ordinal else "year" if is_year else "cardinal")
     if decimals:
         words += f" {'点' if chinese else 'point'} {digit_by_digit(decimals)}"
     if percent:

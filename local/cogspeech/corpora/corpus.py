@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-SCORES = ("mmse", "moca", "cdr", "cdr_sob", "fluency")
-
 
 @dataclass(slots=True)
 class Turn:

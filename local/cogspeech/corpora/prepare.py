@@ -11,11 +11,11 @@ from cogspeech.base.datadir import UNTRANSCRIBED, DataDir, Utterance
 from cogspeech.base.errors import UserError, raise_all
 from cogspeech.base.files import write_json, write_lines, write_rows
 from cogspeech.base.stamps import SOURCES
-from cogspeech.base.study import ALL, DEV, NO_AUDIO, TEST, TRAIN, hold_out
+from cogspeech.base.study import ALL, DEV, NO_AUDIO, TEST, TRAIN, Study, hold_out
 from cogspeech.base.tables import write_table
 from cogspeech.base.text import SENTENCE_ENDS, is_han
 from cogspeech.corpora.corpus import Corpus, Note
-from cogspeech.corpora.duplicates import write_signatures
+from cogspeech.corpora.duplicates import known_speakers
 from cogspeech.corpora.folds import assign_folds
 from cogspeech.corpora.segmenting import to_utterances
 
@@ -46,13 +46,13 @@ def _collect(corpus: Corpus, source: Path) -> dict[str, DataDir]:
     for recording in corpus.recordings:
         try:
             entry, duration = audio.probe(recording.audio, sys.executable) if recording.audio else ("", None)
+            utterances = to_utterances(recording, duration, corpus.notes) if entry or recording.turns else []
         except UserError as error:
             corpus.problems.append(str(error))
             continue
         if any_audio and not entry and corpus.speech_only:
             corpus.leave_out(recording.id, "no audio")
             continue
-        utterances = to_utterances(recording, duration, corpus.notes) if entry or recording.turns else []
         if not utterances:
             corpus.leave_out(recording.id, "no speech by the participant")
             continue
@@ -95,6 +95,19 @@ def _complete_sets(sets: dict[str, DataDir], corpus: Corpus, source: Path) -> No
             corpus.notes.append(Note(speaker, "shares speakers", f"the corpus has this speaker in train and {name}"))
 
 
+def _drop_known_people(sets: dict[str, DataDir], corpus: Corpus, study: Study) -> None:
+    known = known_speakers(list(sets.values()), [study.data(name) for name in study.sets])
+    for recording in corpus.recordings:
+        if recording.speaker in known:
+            reason = "the main corpus has a recording of this person under another name"
+            corpus.leave_out(f"{recording.id} (see {known[recording.speaker]})", reason)
+    corpus.recordings = [recording for recording in corpus.recordings if recording.speaker not in known]
+    for name, data in list(sets.items()):
+        sets[name] = data.subset(utterance for utterance in data.utterances if utterance.speaker not in known)
+        if not sets[name].utterances:
+            del sets[name]
+
+
 def _make_sortable(data: DataDir) -> None:
     if len({u.id for u in data.utterances}) == len(data.utterances) and data.speakers_sort_with_ids():
         return
@@ -132,6 +145,7 @@ def _write_recordings(corpus: Corpus, root: Path) -> list[str]:
 def prepare(corpus: Corpus, source: Path, root: Path, lang: str, fold_count: int, apart_from: Path | None) -> None:
     """Write data directories under `root`. For a corpus that only adds training data, write the one set `all`."""
     training_only = apart_from is not None
+    corpus.recordings.sort(key=lambda recording: recording.id)  # the order of a table's rows changes nothing
     _make_ids_safe(corpus, source)
     if training_only and corpus.speech_only:
         for recording in corpus.recordings:
@@ -141,11 +155,13 @@ def prepare(corpus: Corpus, source: Path, root: Path, lang: str, fold_count: int
         for recording in corpus.recordings:
             recording.fold = ALL
     sets = _collect(corpus, source)
-    folds = {} if corpus.speech_only else assign_folds(corpus, fold_count, source)
-    if not corpus.speech_only and not training_only and len(set(folds.values())) == 1:
+    folds = {} if corpus.speech_only or training_only else assign_folds(corpus, fold_count, source)
+    if len(set(folds.values())) == 1:
         corpus.problems.append(f"{source}: cross-validation needs two or more people, in different folds")
     raise_all(corpus.problems)
-    if corpus.speech_only and not training_only:
+    if apart_from:
+        _drop_known_people(sets, corpus, Study(apart_from))
+    elif corpus.speech_only:
         _complete_sets(sets, corpus, source)
     for name, data in sets.items():
         _make_sortable(data)
@@ -157,7 +173,6 @@ def prepare(corpus: Corpus, source: Path, root: Path, lang: str, fold_count: int
     scores = [] if corpus.speech_only else _write_recordings(corpus, root)
     if folds:
         write_table(root / "spk2fold", folds)
-    write_signatures(corpus, source, sets, root)
     write_rows(root / "import_report.tsv", ["item", "action", "reason"], map(asdict, corpus.notes))
     sources = [str(path.absolute()) for path in corpus.sources] + audio.source_files(entries)
     write_lines(root / SOURCES, dict.fromkeys(sources))

@@ -1,0 +1,150 @@
+"""Tables as people save them: CSV, TSV or XLSX, with a title above the header, empty rows and decimal commas."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from cogspeech.base.errors import UserError
+from cogspeech.base.files import read_text
+
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm")
+MAX_MEGABYTES = 200
+MAX_ROWS = 1_000_000
+_HEADER_WITHIN = 50
+_MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "none", "missing", "unknown", "#n/a", "-", "--", "–", "—", ".", "?"}
+
+type Lines = Iterable[tuple[int, list[str]]]
+
+
+def column_name(header: str) -> str:
+    """Lower case with underscores, less a unit in brackets: 'Age (years)' is `age`, 'CDR-SOB' is `cdr_sob`."""
+    plain = re.sub(r"\((?:years?|y|yrs|s|sec|seconds|[\d/ -]+)\)", "", unicodedata.normalize("NFKC", header).casefold())
+    return re.sub(r"[\W_]+", "_", plain).strip("_")
+
+
+def parse_number(text: str) -> float:
+    plain = unicodedata.normalize("NFKC", text).replace("−", "-").removeprefix("'")
+    value = float(plain.replace(",", ".") if "." not in plain else plain)
+    if not math.isfinite(value) or "_" in plain:
+        raise ValueError(text)
+    return value
+
+
+@dataclass(slots=True)
+class Row:
+    where: str  # file and line, for messages
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def value(self, column: str) -> str:
+        """The cell, or '' for NA and the like."""
+        return "" if self[column].casefold() in _MISSING else self[column]
+
+    def number(self, column: str) -> float | None:
+        try:
+            return parse_number(self[column]) if self.value(column) else None
+        except ValueError:
+            raise UserError(f"{self.where}: {column} '{self[column][:30]}' is no number; mend it or empty it") from None
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, int | float) and not isinstance(value, bool) and value == int(value):
+        zeros = re.fullmatch("0+", cell.number_format or "")  # how a spreadsheet shows an id's leading zeros
+        return str(int(value)).zfill(len(zeros[0]) if zeros else 0)
+    return "" if value is None else str(value)
+
+
+def _workbook_sheets(path: Path) -> Iterator[Callable[[], Lines]]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > 5 * MAX_MEGABYTES * 2**20:
+                raise UserError(f"{path}: unpacks to more than {5 * MAX_MEGABYTES} MB; is it the right file?")
+        workbook = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+    except (zipfile.BadZipFile, KeyError):
+        raise UserError(f"{path}: not an XLSX workbook; save it again as XLSX or CSV") from None
+    for sheet in workbook.worksheets:
+        sheet.reset_dimensions()
+
+        def lines(sheet: Any = sheet) -> Lines:
+            return enumerate(([_cell_text(cell) for cell in row] for row in sheet.iter_rows()), 1)
+
+        yield lines
+
+
+def _text_readings(path: Path) -> Iterator[Callable[[], Lines]]:
+    text = read_text(path, MAX_MEGABYTES)
+    csv.field_size_limit(2**24)
+    for delimiter in ",\t;|":
+
+        def lines(delimiter: str = delimiter) -> Lines:
+            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+            first = 1
+            for cells in reader:
+                # A quote that never closes takes in the rows below it.
+                if any(part.count(delimiter) >= max(2, len(cells) - 1) for c in cells for part in c.split("\n")[1:]):
+                    cells = ['"']
+                yield first, cells
+                first = reader.line_num + 1
+
+        yield lines
+
+
+def _rows(path: Path, lines: Lines, header: list[str], names: Callable[[list[str]], list[str]]) -> Iterator[Row]:
+    for count, (number, cells) in enumerate(lines):
+        if count > MAX_ROWS:
+            raise UserError(f"{path}: more rows than the limit of {MAX_ROWS:,}; split the table")
+        if cells == ['"']:
+            raise UserError(f"{path}:{number}: a quotation mark opens here and takes in later rows; close or remove it")
+        cells = [cell.strip().strip("\u200b\ufeff") for cell in cells]
+        if any(cells[len(header) :]):
+            raise UserError(f"{path}:{number}: more cells than the header has; quote cells that hold the separator")
+        is_comment = not any(cells[1:]) and "".join(cells).startswith("#")
+        if any(cells) and not is_comment and names(cells) != header:  # joined files repeat their header
+            yield Row(f"{path}:{number}", dict(zip(header, cells, strict=False)))
+
+
+def find_rows(path: Path, required: Iterable[str], aliases: Mapping[str, str] | None = None) -> list[Row] | None:
+    """The rows below the first line that has the required columns ('a|b' takes either); None without such a line."""
+    needs = [set(need.split("|")) for need in required]
+
+    def names(cells: list[str]) -> list[str]:
+        plain = [column_name(cell) for cell in cells]
+        return [name if (alias := (aliases or {}).get(name, name)) in plain else alias for name in plain]
+
+    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+    tables = []
+    for reading in _workbook_sheets(path) if is_workbook else _text_readings(path):
+        lines = iter(reading())
+        for number, cells in islice(lines, _HEADER_WITHIN):
+            if all(need & set(names(cells)) for need in needs):
+                header = names(cells)
+                if twice := next((name for name in header if name and header.count(name) > 1), None):
+                    raise UserError(f"{path}:{number}: two columns mean '{twice}'; rename one")
+                tables.append(list(_rows(path, lines, header, names)))
+                break
+        if tables and not is_workbook:
+            break
+    if len(filled := [rows for rows in tables if rows]) > 1:
+        raise UserError(f"{path}: {len(filled)} sheets have these columns; put all the rows on one sheet")
+    return (filled or tables)[0] if tables else None
+
+
+def read_sheet(path: Path, required: Iterable[str], aliases: Mapping[str, str] | None = None) -> list[Row]:
+    required = list(required)
+    if (rows := find_rows(path, required, aliases)) is None:
+        columns = "; ".join(need.replace("|", " or ") for need in required)
+        raise UserError(f"{path}: found no header row; it needs the columns: {columns}")
+    return rows
