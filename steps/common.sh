@@ -9,7 +9,7 @@ has() {
 }
 
 test_set() {
-  if [ -d "$1/all" ]; then echo all; else echo test; fi
+  if [ -d "$1/train" ]; then echo test; else echo all; fi
 }
 
 # count_splits DATA FOLDS: how many models cross-fitting trains.

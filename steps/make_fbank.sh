@@ -10,9 +10,7 @@ option_names=(config speed nj) operands=2
 data=$1 dir=$2
 config=$(find_conf "$config")
 
-inputs=("$data/wav.scp" "$data/segments")
-[ ! -f "$data/../stamp.json" ] || inputs+=("$data/..")  # that stamp watches the audio files
-begin_build "$dir" --conf "$config" --set speed="$speed" --inputs "${inputs[@]}"
+begin_build "$dir" --conf "$config" --set speed="$speed" --inputs "$data"/{wav.scp,segments}
 run_jobs 0 JOB=1:"$nj" "$dir/log/fbank.JOB.log" cogspeech fbank --speed "$speed" --job JOB --jobs "$nj" "$data" "$dir"
 cogspeech fbank --join --jobs "$nj" "$data" "$dir"
 rm -r "$dir/shards"

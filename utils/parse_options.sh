@@ -2,29 +2,11 @@
 # Kaldi-style options without eval. Set each default as a variable, list the names in `option_names`, then source
 # this file. It sets the variables and leaves the other arguments in "$@". `--help` prints the script's opening comment.
 
+# shellcheck source=utils/names.sh
+. "$(dirname "${BASH_SOURCE[0]}")/names.sh"
+
 show_help() {
   sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
-}
-
-# nearest_name WORD NAME...: the NAME at the smallest edit distance from WORD.
-nearest_name() {
-  awk 'BEGIN {
-    word = ARGV[1]; least = 1e9
-    for (n = 2; n < ARGC; n++) {
-      name = ARGV[n]
-      for (j = 0; j <= length(name); j++) d[0, j] = j
-      for (i = 1; i <= length(word); i++) {
-        d[i, 0] = i
-        for (j = 1; j <= length(name); j++) {
-          d[i, j] = d[i - 1, j - 1] + (substr(word, i, 1) != substr(name, j, 1))
-          if (d[i - 1, j] + 1 < d[i, j]) d[i, j] = d[i - 1, j] + 1
-          if (d[i, j - 1] + 1 < d[i, j]) d[i, j] = d[i, j - 1] + 1
-        }
-      }
-      if (d[length(word), length(name)] < least) { least = d[length(word), length(name)]; best = name }
-    }
-    print best
-  }' "$@"
 }
 
 option_error() {

@@ -109,3 +109,7 @@ def load_weights(model: torch.nn.Module, weights: dict[str, torch.Tensor], sourc
     except RuntimeError as error:
         cause = " ".join(str(error).split())[:200]
         raise UserError(f"{source}: does not match the model in its conf; train it again ({cause})") from None
+
+
+def check_conf(conf: Conf, source: object, input_size: int) -> None:
+    check_model(parse_conf(conf, source, token_list=["<blank>", "<unk>", "<sos/eos>"], input_size=input_size), source)

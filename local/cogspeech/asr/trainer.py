@@ -1,7 +1,6 @@
 """ESPnet's trainer, with bfloat16 on the CPU, progress lines, and checkpoints that survive a kill."""
 
 import argparse
-import io
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,17 +14,8 @@ from espnet2.train.trainer import Trainer
 from cogspeech.asr.batches import Batches
 from cogspeech.asr.task import Task
 from cogspeech.base import compute
-from cogspeech.base.files import replacing
 from cogspeech.base.progress import Progress
-
-_torch_save = torch.save
-
-
-def _save_whole(value: object, path: Path) -> None:
-    buffer = io.BytesIO()  # torch reports a full disk as a zip error
-    _torch_save(value, buffer)
-    with replacing(Path(path)) as scratch:
-        scratch.write_bytes(buffer.getbuffer())
+from cogspeech.base.training import save_whole
 
 
 def _use_cpu_bf16(model: ESPnetASRModel) -> None:
@@ -50,7 +40,7 @@ def run_trainer(args: argparse.Namespace, train: Batches, dev: Batches) -> None:
         def resume(checkpoint: Path, model: torch.nn.Module, reporter: Any, **others: Any) -> None:
             Trainer.resume(checkpoint=checkpoint, model=model, reporter=reporter, **others)
             # The kill may have come between the checkpoint and the epoch's own file, which averaging needs.
-            _save_whole(model.state_dict(), checkpoint.with_name(f"{reporter.get_epoch()}epoch.pth"))
+            save_whole(model.state_dict(), checkpoint.with_name(f"{reporter.get_epoch()}epoch.pth"))
 
         @classmethod
         def train_one_epoch(cls, iterator: Iterable[Any], reporter: Any, **others: Any) -> bool:
@@ -77,5 +67,5 @@ def run_trainer(args: argparse.Namespace, train: Batches, dev: Batches) -> None:
             return train if mode == "train" else dev
 
     logging.getLogger().handlers.clear()  # ESPnet sets its log up only where nothing has logged yet
-    with mock.patch.object(torch, "save", _save_whole):
+    with mock.patch.object(torch, "save", save_whole):
         TrainingTask.main(args)

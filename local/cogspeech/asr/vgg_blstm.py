@@ -10,8 +10,9 @@ from espnet2.asr.encoder.abs_encoder import AbsEncoder
 from torch import nn
 from torch.nn import functional
 
-from cogspeech.base.compute import BiRnn, length_mask
+from cogspeech.base.compute import length_mask
 from cogspeech.base.errors import UserError
+from cogspeech.base.layers import BiRnn, dropout
 
 
 class _Vgg(nn.Module):
@@ -46,10 +47,11 @@ class _Blstm(nn.Module):
         self.residual = residual and input_size == output_size
         self.lstm = BiRnn(nn.LSTM, input_size, hidden_size)
         self.projection = nn.Linear(2 * hidden_size, output_size)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout_rate = dropout
 
     def forward(self, frames: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        hidden = self.dropout(self.projection(torch.cat(self.lstm(self.norm(frames), lengths), dim=2)).tanh())
+        hidden = self.projection(torch.cat(self.lstm(self.norm(frames), lengths), dim=2)).tanh()
+        hidden = dropout(hidden, self.dropout_rate, self.training)
         return hidden + frames if self.residual else hidden, lengths
 
 

@@ -44,27 +44,3 @@ def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]
         batch.append(index)
     if batch:
         yield batch
-
-
-class BiRnn(torch.nn.Module):
-    """A bidirectional layer over padded sequences that padding cannot affect.
-
-    Packed sequences would do the same, but they miss the fused CPU kernels. Here the backward
-    direction reads each sequence reversed in place, so that its padding also comes last.
-    """
-
-    def __init__(self, kind: type[torch.nn.LSTM] | type[torch.nn.GRU], input_size: int, hidden_size: int) -> None:
-        super().__init__()
-        self.forwards = kind(input_size, hidden_size, batch_first=True)
-        self.backwards = kind(input_size, hidden_size, batch_first=True)
-
-    def forward(self, inputs: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        batch, width, _ = inputs.shape
-        steps = torch.arange(width, device=inputs.device)
-        mirrored = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
-        rows = (mirrored + width * torch.arange(batch, device=inputs.device)[:, None]).flatten()
-
-        def reverse(values: torch.Tensor) -> torch.Tensor:
-            return values.reshape(batch * width, -1).index_select(0, rows).view(batch, width, -1)
-
-        return self.forwards(inputs)[0], reverse(self.backwards(reverse(inputs))[0])

@@ -1,7 +1,8 @@
 """Word times in NIST's CTM format."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,11 @@ class TimedWord(NamedTuple):
     word: str
     start: float  # seconds into the recording
     end: float
+
+
+def pauses_after(words: Sequence[TimedWord]) -> list[float]:
+    """The seconds of silence after each word; endless after the last."""
+    return [max(0.0, after.start - word.end) for word, after in pairwise(words)] + [float("inf")] * bool(words)
 
 
 def write_ctm(path: Path, words: Mapping[str, Iterable[TimedWord]]) -> None:

@@ -15,6 +15,7 @@ ALL = "all"  # a cross-validated corpus
 NO_AUDIO = "no_audio"  # its recordings that lack audio while others have it; Kaldi cannot mix the two
 TRAIN, DEV, TEST = "train", "dev", "test"
 DEV_SHARE = 0.1
+RECORDING_COLUMNS = ("recording", "speaker", "label", "age", "sex", "education", "retraces")  # then the scores
 
 type Portion = dict[Path, list[Utterance]]  # by data directory
 
@@ -51,8 +52,7 @@ class Study:
         summary = read_json(root / "corpus.json")
         self.lang: str = summary["lang"]
         self.sets: list[str] = summary["sets"]
-        self.scores: list[str] = summary["scores"]
-        self.is_cross_validated = ALL in self.sets
+        self.is_cross_validated = TRAIN not in self.sets
         self.test_sets = [name for name in self.sets if name not in (TRAIN, DEV)]
         self._data: dict[str, DataDir] = {}
 
@@ -64,7 +64,11 @@ class Study:
     @cached_property
     def recordings(self) -> list[dict[str, str]]:
         """Each recording's speaker, label, demographics and scores."""
-        return read_rows(self.root / "recordings.tsv")
+        return read_rows(self.root / "recordings.tsv") if self.is_cross_validated else []
+
+    @property
+    def scores(self) -> list[str]:
+        return [column for column in self.recordings[0] if column not in RECORDING_COLUMNS] if self.recordings else []
 
     @cached_property
     def folds(self) -> dict[str, str]:

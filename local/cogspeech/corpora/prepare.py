@@ -11,7 +11,7 @@ from cogspeech.base.datadir import UNTRANSCRIBED, DataDir, Utterance
 from cogspeech.base.errors import UserError, raise_all
 from cogspeech.base.files import write_json, write_lines, write_rows
 from cogspeech.base.stamps import SOURCES
-from cogspeech.base.study import ALL, DEV, NO_AUDIO, TEST, TRAIN, Study, hold_out
+from cogspeech.base.study import ALL, DEV, NO_AUDIO, RECORDING_COLUMNS, TEST, TRAIN, Study, hold_out
 from cogspeech.base.tables import write_table
 from cogspeech.base.text import SENTENCE_ENDS, is_han
 from cogspeech.corpora.corpus import Corpus, Note
@@ -20,7 +20,6 @@ from cogspeech.corpora.folds import assign_folds
 from cogspeech.corpora.segmenting import to_utterances
 
 _FEWEST_SPEAKERS = 5  # with fewer, holding one out would cost too much of the training data
-_COLUMNS = ("recording", "speaker", "label", "age", "sex", "education", "retraces")
 
 
 def _make_ids_safe(corpus: Corpus, source: Path) -> None:
@@ -128,10 +127,10 @@ def _is_punctuated(utterances: list[Utterance]) -> bool:
 def _write_recordings(corpus: Corpus, root: Path) -> list[str]:
     scores = list(dict.fromkeys(name for recording in corpus.recordings for name in recording.scores))
     rows = (
-        {"recording": r.id, **{column: getattr(r, column) for column in _COLUMNS[1:]}, **r.scores}
+        {"recording": r.id, **{column: getattr(r, column) for column in RECORDING_COLUMNS[1:]}, **r.scores}
         for r in corpus.recordings
     )
-    write_rows(root / "recordings.tsv", [*_COLUMNS, *scores], rows)
+    write_rows(root / "recordings.tsv", [*RECORDING_COLUMNS, *scores], rows)
     others = (
         {"recording": r.id, "start": turn.start, "end": turn.end, "text": " ".join(turn.tokens or [])}
         for r in corpus.recordings
@@ -184,4 +183,4 @@ def prepare(corpus: Corpus, source: Path, root: Path, lang: str, fold_count: int
     }
     write_lines(root / "traits", (name for name, present in traits.items() if present))
     lang = lang or ("zh" if 2 * sum(map(is_han, words)) > len(words) else "en")
-    write_json(root / "corpus.json", {"lang": lang, "sets": sorted(sets), "scores": scores})
+    write_json(root / "corpus.json", {"lang": lang, "sets": sorted(sets)})

@@ -1,0 +1,3 @@
+# shellcheck shell=bash disable=SC2034
+layout=kaldi
+token_type=word

@@ -1,0 +1,52 @@
+"""Stage 6: punctuate the test people of one split, from their manual words or from a recogniser's."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from safetensors.torch import save_model
+
+from cogspeech.base.ctm import TimedWord
+from cogspeech.base.files import write_json
+from cogspeech.base.progress import Progress, notice
+from cogspeech.base.study import Portion, Split, utterances_in
+from cogspeech.base.text import replace_words, with_marks, words_of
+from cogspeech.punctuation.pause_stage import Heard, PauseStage, fit_pause_stage
+from cogspeech.punctuation.punctuator import Punctuator
+from cogspeech.punctuation.streams import CLASSES, Stream, recording_tokens
+
+type Recognised = Mapping[str, list[TimedWord]]
+
+
+def _pause_stage(punctuator: Punctuator, split: Split, recognised: Recognised, directory: Path) -> PauseStage | None:
+    def examples(portion: Portion) -> list[tuple[Heard, np.ndarray]]:
+        labelled = (
+            (recognised[name], Stream.of(replace_words(tokens, [timed.word for timed in recognised[name]])).labels)
+            for name, tokens in recording_tokens(utterances_in(portion)).items()
+            if name in recognised
+        )
+        return [(Heard.of(words, punctuator), labels) for words, labels in labelled if labels.any()]
+
+    training, dev = examples(split.train), examples(split.dev)
+    if not training or not dev:
+        return None
+    stage = fit_pause_stage(training, dev)
+    notice(f"{split.name}: pause lengths {'raise' if stage else 'do not raise'} the dev F1, so they are {'' if stage else 'not '}used")
+    if stage:
+        write_json(directory / "pause_stage.json", {"bias": stage.bias})
+        save_model(stage, str(directory / "pause_stage.safetensors"))
+    return stage
+
+
+def restore(punctuator: Punctuator, split: Split, recognised: Recognised | None, directory: Path) -> dict[str, list[str]]:
+    """Each test recording's words, unchanged, with the predicted marks between them."""
+    stage = _pause_stage(punctuator, split, recognised, directory) if recognised and punctuator.pause_stage else None
+    manual = recording_tokens(utterances_in(split.test))
+    restored, progress = {}, Progress(len(manual))
+    for done, (name, tokens) in enumerate(manual.items(), 1):
+        timed = recognised.get(name, []) if recognised is not None else []
+        words = words_of(tokens) if recognised is None else [item.word for item in timed]
+        labels = stage.labels(Heard.of(timed, punctuator)) if stage and words else punctuator.labels(words)
+        restored[name] = with_marks(words, (CLASSES[label] for label in labels))
+        progress.update(done)
+    return restored

@@ -1,0 +1,150 @@
+#!/usr/bin/env bash
+# Usage: ./run.sh [--name value ...]
+#
+# Stages: 1 data, 2 features, 3 ASR training, 4 decoding, 5 WER and CER, 6 punctuation, 7 classification, 8 report.
+#
+#   --stage 1 --stop_stage 8     both inclusive; an earlier stage that is missing is built first
+#   --egs demo                   the corpus's settings: a folder of egs/
+#   --corpus PATH                a table, Kaldi data directories or a download (docs/corpora.md)
+#   --workdir .                  where data/, dump/ and exp/ go
+#   --lang en|zh                 by default, told from the transcripts
+#   --folds 10                   folds by person, unless the corpus has its own
+#   --targets "COLUMN ..."       the score columns to regress, or none
+#   --cv_split official|paper    of Common Voice
+#   --nj N --inference_nj N      parallel jobs; by default, one for each core
+#   --ngpu 0
+#   --dry_run true               print the steps and run none
+#
+#   --fbank_config conf/fbank.conf
+#   --speed_perturb_factors "0.9 1.0 1.1"
+#   --asr_config CONF --asr_args "--max_epoch 5" --asr_tag NAME
+#   --token_type char|word|bpe --nbpe 300
+#   --asr_folds 5                cross-fitted recognisers and punctuation models
+#   --asr_data "PATH ..."        further corpora, for ASR training only
+#   --lm_config conf/lm_ngram.yaml --inference_config conf/decode.yaml
+#   --punc_config CONF|none
+#   --cls_config "CONF ..." --cls_args "--epochs 5" --seeds 1
+#   --glove FILE|hub|none        word vectors for the recurrent classifiers
+#   --extra_train "PATH ..."     further labelled corpora, for the training folds only
+#
+# Hyphens and underscores are alike. A conf is looked up in the current directory, then in the recipe.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# shellcheck source=steps/settings.sh
+. "$root/steps/settings.sh"  # the options, their checks, and the names of systems and directories
+# shellcheck source=steps/common.sh
+. "$root/steps/common.sh"
+resolve_settings
+
+step() {
+  if $dry_run; then
+    printf '%q ' "steps/$1.sh" "${@:2}" && echo
+  else
+    "$root/steps/$1.sh" "${@:2}"
+  fi
+}
+
+# enter N [TRAIT...]: whether stage N is to be run. It is passed over where the corpus lacks a trait.
+enter() {
+  local trait
+  export COGSPEECH_STAGE=$1
+  [ "$1" -le "$stop_stage" ] || return 1
+  for trait in "${@:2}"; do
+    if ! corpus_has "$trait"; then
+      [ "$1" -lt "$stage" ] || log "stage $1: passed over, since the corpus has no $trait"
+      return 1
+    fi
+  done
+}
+
+if ! $dry_run; then
+  mkdir -p "$exp"
+  exec 9>>"$exp/.workdir"
+  cogspeech claim --fd 9 "$workdir" "$corpus"
+  export COGSPEECH_OWNER=$$ COGSPEECH_FIRST_STAGE=$stage
+  # A failed run may have replaced results, so the table is rewritten then too.
+  trap '[ $? -eq 0 ] || cogspeech results "${report_options[@]}" "$workdir" >/dev/null 2>&1' EXIT
+fi
+
+speech_dirs='' labelled_roots='' ctm=''
+if enter 1; then
+  step prepare_data --layout "$layout" --lang "$lang" --targets "$score_columns" --folds "$folds" --cv_split "$cv_split" \
+    "$corpus" "$data"
+  for added in "${added_corpora[@]}"; do
+    step prepare_data --lang "$lang" --cv_split "$cv_split" --apart_from "$data" "$added" "$(added_root "$added")"
+  done
+fi
+find_added_data
+$dry_run || check_confs
+
+if enter 2 audio; then
+  read_list "$speech_dirs"
+  for source in "$data"/{all,train,dev,test} "${listed[@]}"; do
+    [[ -d $source || ($dry_run == true && ! -d $data && $source == */all) ]] || continue
+    speeds=" $speed_perturb_factors "
+    [[ $source != "$data"/dev && $source != "$data"/test ]] || speeds=''
+    for speed in 1.0 ${speeds/ 1.0 / }; do
+      step make_fbank --config "$fbank_config" --speed "$speed" --nj "$nj" "$source" "$(feature_dir "$dump" "$source" "$speed")"
+    done
+  done
+fi
+
+if enter 3 audio "$asr_trait"; then
+  step train_lm --config "$lm_config" --folds "$asr_folds" --added "$speech_dirs" "$data" "$lm_dir"
+  step train_asr --config "$asr_config" --args "$asr_args" --token_type "$token_type" --nbpe "$nbpe" \
+    --speed_perturb_factors "$speed_perturb_factors" --folds "$asr_folds" --added "$speech_dirs" --ngpu "$ngpu" \
+    "$data" "$dump" "$asr_dir"
+fi
+
+set=$(test_set "$data")
+if enter 4 audio "$asr_trait"; then
+  step decode --config "$inference_config" --lm "$lm_dir" --nj "$inference_nj" --ngpu "$ngpu" \
+    "$data" "$dump" "$asr_dir" "$decode_dir"
+  ctm=$decode_dir/$set/ctm
+fi
+
+if enter 5 audio transcripts; then
+  for metric in wer cer; do
+    step score_asr --metric $metric --system "$asr_system" --lang "$lang" \
+      "$data/$set" "$decode_dir/$set/text" "$decode_dir/$set/score_$metric"
+  done
+fi
+
+manual_punc='' asr_punc=''
+if [ "$punc_config" != none ] && enter 6 "$punc_trait"; then
+  step train_punc --config "$punc_config" --folds "$asr_folds" --ngpu "$ngpu" "$data" "$punc_dir"
+  if corpus_has transcripts; then
+    step punctuate --system "$punc_system" --input "${set/all/manual}" --ngpu "$ngpu" "$data" "$punc_dir" "$punc_dir/manual"
+    manual_punc=$punc_dir/manual/text
+  fi
+  if [ -n "$ctm" ]; then
+    step punctuate --ctm "$ctm" --system "$punc_system" --input "$asr_input" --ngpu "$ngpu" \
+      "$data" "$punc_dir" "$punc_dir/${asr_input/:/_}"
+    asr_punc=$punc_dir/${asr_input/:/_}/text
+  fi
+fi
+
+# classify INPUT SUFFIX [OPTION...]: one run of the conf and target that the loop below has read.
+classify() {
+  local system=$name$2 added=''
+  for added in '' ${labelled_roots:+"$labelled_roots"}; do
+    local full=$system${added:+$extra_suffix}
+    step classify --config "$config" --args "$overrides" --target "$target" --seeds "$seeds" --added "$added" \
+      --system "$full" --input "$1" --nj "$nj" --ngpu "$ngpu" "${@:3}" "$data" "$(cls_dir "$full" "$1" "$target")"
+  done
+}
+
+if enter 7 labels; then
+  plan=$(plan_classifiers)
+  while IFS=$'\x1f' read -r -u 3 config changes overrides _ target; do
+    [ -n "$config" ] || continue
+    name=$(conf_name "$config")${changes:+_$(slug "$changes")}
+    ! corpus_has transcripts || classify manual ''
+    [ -z "$manual_punc" ] || classify manual_punc "$punc_suffix" --punctuated "$manual_punc"
+    [ -z "$ctm" ] || classify "$asr_input" "$punc_suffix" --ctm "$ctm" --punctuated "$asr_punc"
+  done 3<<<"$plan"
+fi
+
+report=false
+! enter 8 || report=true
+$dry_run || cogspeech results --report $report "${report_options[@]}" "$workdir"
