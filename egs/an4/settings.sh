@@ -1,3 +1,2 @@
 # shellcheck shell=bash disable=SC2034
 layout=kaldi
-token_type=word

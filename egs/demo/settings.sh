@@ -1,5 +1,4 @@
 # shellcheck shell=bash disable=SC2034
 demo_corpus=egs/demo/corpus/corpus.csv
 asr_folds=2
-token_type=word
 speed_perturb_factors=1.0

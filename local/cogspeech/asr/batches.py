@@ -70,7 +70,9 @@ class Batches(AbsIterFactory):
             series += random.Random(self.seed + number).sample(self.batches, count)
         return series[first % count :][: self.per_epoch]
 
-    def build_iter(self, epoch: int, shuffle: bool | None = None) -> Iterator[tuple[list[str], dict[str, torch.Tensor]]]:
+    def build_iter(
+        self, epoch: int, shuffle: bool | None = None
+    ) -> Iterator[tuple[list[str], dict[str, torch.Tensor]]]:
         for names in self._epoch(epoch):
             examples = [self.examples[name] for name in names]
             speech, speech_lengths = pad([torch.from_numpy(e.features[e.key]) for e in examples])

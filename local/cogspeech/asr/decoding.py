@@ -109,7 +109,9 @@ class Transcriber:
             for (word, _), (start, end) in zip(words, spans, strict=True)
         ]
 
-    def transcribe(self, features: Path, utterances: list[Utterance], job: int, jobs: int) -> dict[str, list[TimedWord]]:
+    def transcribe(
+        self, features: Path, utterances: list[Utterance], job: int, jobs: int
+    ) -> dict[str, list[TimedWord]]:
         raw = Features(features)
         return {
             utterance.id: self._timed_words(encoded, raw[utterance.id], utterance.start)

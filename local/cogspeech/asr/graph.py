@@ -22,7 +22,9 @@ def _fst(arcs: list[tuple[int, int, int, int]], cost: float = 0.0) -> kaldifst.S
     return kaldifst.compile("".join(f"{a} {b} {i} {o} {cost}\n" for a, b, i, o in arcs) + "0\n")
 
 
-def _lexicon(spellings: dict[int, list[int]], first_marker: int, backoff_word: int) -> tuple[kaldifst.StdVectorFst, int]:
+def _lexicon(
+    spellings: dict[int, list[int]], first_marker: int, backoff_word: int
+) -> tuple[kaldifst.StdVectorFst, int]:
     """Units to words, and the number of markers. Each spelling ends in a marker, so that LG can be determinised."""
     arcs, states, homophones = [(0, 0, first_marker, backoff_word)], 0, Counter[tuple[int, ...]]()
     for word, units in spellings.items():

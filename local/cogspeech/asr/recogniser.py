@@ -56,7 +56,9 @@ class Recogniser:
         if ctc_weight > 0:
             scorers["ctc"] = CTCPrefixScorer(model.ctc, model.eos)
         if ctc_weight < 1:
-            scorers["decoder"] = RnnBatchScorer(model.decoder) if has_location_attention(model.decoder) else model.decoder
+            scorers["decoder"] = (
+                RnnBatchScorer(model.decoder) if has_location_attention(model.decoder) else model.decoder
+            )
         batched = isinstance(scorers.get("decoder", scorers["length_bonus"]), BatchScorerInterface)
         return (BatchBeamSearch if batched else BeamSearch)(
             scorers=scorers,

@@ -13,7 +13,18 @@ from cogspeech.base.text import replace_words, words_of
 
 UNTRANSCRIBED = "untranscribed"  # audio with no reference: decoded, never scored or trained on
 UNTIMED = "untimed"  # its times are those of the gap between its neighbours
-TABLES = ("wav.scp", "segments", "text", "text.punc", "utt2spk", "spk2utt", "utt2reco", "utt2flag", "utt2dur", "reco2dur")
+TABLES = (
+    "wav.scp",
+    "segments",
+    "text",
+    "text.punc",
+    "utt2spk",
+    "spk2utt",
+    "utt2reco",
+    "utt2flag",
+    "utt2dur",
+    "reco2dur",
+)
 
 
 @dataclass(slots=True)

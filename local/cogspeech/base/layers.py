@@ -17,7 +17,9 @@ class _GruSteps(torch.autograd.Function):
         gates, news = torch.empty_like(inputs), torch.empty_like(states[1:])
         recurrent = weight.transpose(1, 2).contiguous()
         rows = (gates, gates[..., : 2 * size], *gates.split(size, 3), *inputs.split([2 * size, size], 3), news)
-        for step, (all_gates, both, reset, update, candidate, gate_input, new_input, new) in enumerate(zip(*rows, strict=True)):
+        for step, (all_gates, both, reset, update, candidate, gate_input, new_input, new) in enumerate(
+            zip(*rows, strict=True)
+        ):
             torch.baddbmm(bias, states[step], recurrent, out=all_gates)
             both.add_(gate_input).sigmoid_()
             torch.addcmul(new_input, reset, candidate, out=new).tanh_()

@@ -23,7 +23,9 @@ def locate(source: str) -> Path:
 
     archive = "stanfordnlp/glove", "glove.6B.zip"
     try:
-        return Path(cached if isinstance(cached := try_to_load_from_cache(*archive), str) else hf_hub_download(*archive))
+        return Path(
+            cached if isinstance(cached := try_to_load_from_cache(*archive), str) else hf_hub_download(*archive)
+        )
     except Exception:  # the hub's client has many kinds of failure, and the mend is the same
         raise UserError(f"could not download {'/'.join(archive)} from the Hugging Face hub; use --glove FILE") from None
 

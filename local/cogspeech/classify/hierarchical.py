@@ -54,7 +54,9 @@ class Blstm(NeuralEstimator):
         words = shared_terms(samples, used, self.min_people)
         self.ids_ = {word: number for number, word in enumerate(words, 1)}  # 0 is every other word
         embeddings = _GLOVE_SPREAD * torch.randn(len(words) + 1, self.embedding_size)
-        for word, vector in glove.vectors(self.embeddings, words, self.embedding_size).items() if self.embeddings else ():
+        for word, vector in (
+            glove.vectors(self.embeddings, words, self.embedding_size).items() if self.embeddings else ()
+        ):
             embeddings[self.ids_[word]] = torch.from_numpy(vector)
         return self._network(embeddings, outputs)
 
@@ -65,7 +67,9 @@ class Blstm(NeuralEstimator):
         whole = [sum(map(len, _cached_sentences(sample, self.pauses))) for sample in samples]
         lost = np.array(whole) - [sum(map(len, self._sentences(sample))) for sample in samples]
         if lost.any():
-            notice(f"max_sentences and max_words cut {lost.sum()} of {sum(whole)} tokens, in {(lost > 0).sum()} recordings")
+            notice(
+                f"max_sentences and max_words cut {lost.sum()} of {sum(whole)} tokens, in {(lost > 0).sum()} recordings"
+            )
 
 
 @dataclass(repr=False, eq=False)

@@ -48,11 +48,16 @@ class LinearEstimator(Estimator):
                 if weights is None:
                     loss += np.abs(outputs[:, 0] - targets[held]).sum()
                 else:
-                    loss += log_loss(targets[held], outputs, normalize=False, sample_weight=weights[held], labels=self.classes_)
+                    loss += log_loss(
+                        targets[held], outputs, normalize=False, sample_weight=weights[held], labels=self.classes_
+                    )
         return loss
 
     def _fit(self, samples: Sequence[Sample], targets: np.ndarray, context: FitContext) -> None:
-        samples, targets = [*samples, *context.dev], np.concatenate([targets, context.dev_targets.astype(targets.dtype)])
+        samples, targets = (
+            [*samples, *context.dev],
+            np.concatenate([targets, context.dev_targets.astype(targets.dtype)]),
+        )
         features, people = self._fit_features(samples), [sample.speaker for sample in samples]
         candidates = self.c_values if len(set(people)) > 1 else self.c_values[:1]
         self.c_ = candidates[0]

@@ -41,7 +41,9 @@ class NeuralEstimator(Estimator):
     @abstractmethod
     def _encode(self, sample: Sample) -> Any: ...
 
-    def _batches(self, inputs: list[Any], targets: np.ndarray, chance: random.Random) -> list[tuple[list[Any], list[int]]]:
+    def _batches(
+        self, inputs: list[Any], targets: np.ndarray, chance: random.Random
+    ) -> list[tuple[list[Any], list[int]]]:
         order = chance.sample(range(len(inputs)), len(inputs))
         batches = (order[first : first + self.batch_size] for first in range(0, len(order), self.batch_size))
         return [([inputs[index] for index in batch], batch) for batch in batches]

@@ -73,11 +73,15 @@ def load_dataset(study: Study, target: str, source: Source) -> Dataset:
         tokens = _tokens_by_recording(data, source)
         for recording, utterances in data.by_recording().items():
             if len({utterance.speaker for utterance in utterances}) > 1:
-                raise UserError(f"{study.root / name / 'utt2spk'}: recording '{recording}' has two speakers; give it one")
+                raise UserError(
+                    f"{study.root / name / 'utt2spk'}: recording '{recording}' has two speakers; give it one"
+                )
             audio = DataDir(utterances)
             if recording in data.audio:
                 audio.audio[recording], audio.durations[recording] = data.audio[recording], data.durations[recording]
-            found[recording] = Sample(recording, utterances[0].speaker, tokens.get(recording, []), audio, study.root / name)
+            found[recording] = Sample(
+                recording, utterances[0].speaker, tokens.get(recording, []), audio, study.root / name
+            )
     dataset = Dataset()
     for row in study.recordings:
         sample = found.get(row["recording"])

@@ -13,7 +13,9 @@ _WIDTHS = (6, 8, 10, 12, 15, 19, 25, 35)  # sentences are padded to the next of 
 _ROW_STEP = 8  # the CPU kernels are compiled anew for each shape
 
 
-def _padded(sequences: list[np.ndarray], width: int, rows: int, device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
+def _padded(
+    sequences: list[np.ndarray], width: int, rows: int, device: torch.device
+) -> tuple[torch.Tensor, torch.Tensor]:
     lengths = np.ones(rows, np.int64)
     lengths[: len(sequences)] = [len(sequence) for sequence in sequences]
     ids = np.zeros((rows, width), np.int64)
@@ -33,7 +35,9 @@ class _Attention(nn.Module):
         self.hidden = nn.Linear(key_size, size)
         self.query = nn.Linear(size, 1, bias=False)
 
-    def forward(self, keys: torch.Tensor, values: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(
+        self, keys: torch.Tensor, values: torch.Tensor, lengths: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
         energy = (self.hidden(keys).tanh() * self.query.weight).sum(dim=2)
         weights = energy.masked_fill(~length_mask(lengths, keys.shape[1]), -torch.inf).softmax(dim=1)
         return (weights.to(values.dtype)[:, :, None] * values).sum(dim=1), weights
@@ -86,7 +90,9 @@ class HierarchicalNetwork(_TextNetwork):
         states = self.drop(forwards + backwards)
         return self.word_attention(self.drop(self.dense(states).relu()), states, lengths)
 
-    def _read_sentences(self, sentences: list[np.ndarray]) -> tuple[torch.Tensor, np.ndarray, list[torch.Tensor | None]]:
+    def _read_sentences(
+        self, sentences: list[np.ndarray]
+    ) -> tuple[torch.Tensor, np.ndarray, list[torch.Tensor | None]]:
         """Sentence vectors in groups of similar length, each sentence's row among them, and the groups' word weights."""
         sizes = np.array([len(sentence) for sentence in sentences])
         group_of, rows = np.searchsorted(_WIDTHS, sizes), np.zeros(len(sentences), np.int64)
@@ -99,11 +105,16 @@ class HierarchicalNetwork(_TextNetwork):
             padded.append(_padded([sentences[member] for member in members], width, count, self.output.weight.device))
             first += count
         embedded = self.embed(torch.cat([ids.flatten() for ids, _ in padded])).split([ids.numel() for ids, _ in padded])
-        groups = [self._read_group(words.unflatten(0, ids.shape), lengths) for words, (ids, lengths) in zip(embedded, padded, strict=True)]
+        groups = [
+            self._read_group(words.unflatten(0, ids.shape), lengths)
+            for words, (ids, lengths) in zip(embedded, padded, strict=True)
+        ]
         return torch.cat([vectors for vectors, _ in groups]), rows, [weights for _, weights in groups]
 
     def _read(self, documents: list[Document]) -> tuple[torch.Tensor, torch.Tensor | None, np.ndarray, list]:
-        vectors, rows, word_weights = self._read_sentences([sentence for document in documents for sentence in document])
+        vectors, rows, word_weights = self._read_sentences(
+            [sentence for document in documents for sentence in document]
+        )
         counts = [len(document) for document in documents]
         places, lengths = _padded(np.split(rows, np.cumsum(counts)[:-1]), max(counts), len(counts), vectors.device)
         forwards, backwards = self.sentence_rnn(nn.functional.embedding(places, self.drop(vectors)), lengths)

@@ -10,7 +10,9 @@ from cogspeech.corpora.fields import add_transcript, audio_in, files_in, gatheri
 
 def _transcripts(root: Path) -> list[Path]:
     files = files_in(root, ".cha")
-    return [path for path in files if re.fullmatch(r"S\d{3}", path.stem) and "transcription" in folders_below(path, root)]
+    return [
+        path for path in files if re.fullmatch(r"S\d{3}", path.stem) and "transcription" in folders_below(path, root)
+    ]
 
 
 def recognises(path: Path) -> bool:

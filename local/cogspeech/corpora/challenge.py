@@ -12,7 +12,10 @@ _ALIASES = {
     **dict.fromkeys(("dx", "diagnosis"), "label"),
     "gender": "sex",
 }
-AD_LABELS = {**dict.fromkeys(("cc", "cn", "0", "control"), "control"), **dict.fromkeys(("cd", "ad", "1", "probablead"), "ad")}
+AD_LABELS = {
+    **dict.fromkeys(("cc", "cn", "0", "control"), "control"),
+    **dict.fromkeys(("cd", "ad", "1", "probablead"), "ad"),
+}
 
 
 def side_tables(root: Path, corpus: Corpus) -> dict[str, Row]:

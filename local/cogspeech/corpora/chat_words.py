@@ -13,7 +13,25 @@ _ENDING = re.compile(r"(\+[^\w\s]*[.?!]|[.?!,;„‡。，？！]+)[”\"]?$")
 _STUTTER = re.compile("↫[^↫]*↫")
 # Overlap brackets, stress, lengthening, tone and voice marks that CHAT writes inside words.
 _DECORATION = re.compile(r"[⌈⌉⌊⌋]\d?|[\x01\x02():^ˈˌἩΫ∙·⁇¹²³⁴-⁹#]")
-_OLD_FILLERS = {"uh", "um", "er", "eh", "ah", "hm", "mm", "uhm", "erm", "hmm", "umm", "oh", "huh", "mhm", "嗯", "呃", "啊"}
+_OLD_FILLERS = {
+    "uh",
+    "um",
+    "er",
+    "eh",
+    "ah",
+    "hm",
+    "mm",
+    "uhm",
+    "erm",
+    "hmm",
+    "umm",
+    "oh",
+    "huh",
+    "mhm",
+    "嗯",
+    "呃",
+    "啊",
+}
 _UNINTELLIGIBLE = {"xxx", "yyy", "www", "xx", "yy"}
 
 

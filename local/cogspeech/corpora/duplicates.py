@@ -30,7 +30,9 @@ def _items(data: DataDir) -> Iterator[_Item]:
         words = [word for utterance in utterances for word in utterance.words]
         starts = range(max(1, len(words) - _SHINGLE + 1) if words else 0)
         shingles = {hash(tuple(words[start : start + _SHINGLE])) for start in starts}
-        yield _Item(name, {u.speaker for u in utterances}, shingles, data.audio.get(name, ""), data.durations.get(name, 0))
+        yield _Item(
+            name, {u.speaker for u in utterances}, shingles, data.audio.get(name, ""), data.durations.get(name, 0)
+        )
 
 
 @lru_cache(maxsize=2000)

@@ -14,7 +14,10 @@ from cogspeech.corpora.corpus import Corpus, Recording
 from cogspeech.corpora.sheet import Row
 from cogspeech.corpora.transcripts import read_transcript
 
-_SEXES = {**dict.fromkeys(("f", "female", "woman", "w", "女"), "female"), **dict.fromkeys(("m", "male", "man", "男"), "male")}
+_SEXES = {
+    **dict.fromkeys(("f", "female", "woman", "w", "女"), "female"),
+    **dict.fromkeys(("m", "male", "man", "男"), "male"),
+}
 
 
 @contextmanager
@@ -33,7 +36,11 @@ def walk(root: Path) -> tuple[list[Path], list[Path]]:
     """The folders and files below a root, less hidden ones, macOS's litter and this recipe's own output."""
     folders, files, seen = [], [], set()
     for folder, subfolders, names in root.walk(follow_symlinks=True):
-        if (real := folder.resolve()) in seen or any(name.startswith("stamp.") for name in names) or ".workdir" in names:
+        if (
+            (real := folder.resolve()) in seen
+            or any(name.startswith("stamp.") for name in names)
+            or ".workdir" in names
+        ):
             subfolders.clear()
             continue
         seen.add(real)
@@ -93,7 +100,9 @@ def describe(recording: Recording, row: Row, scores: Iterable[str]) -> None:
         if (value := row.number(column)) is not None:
             low, high = SCORE_RANGES.get(column, (value, value))
             if not low <= value <= high:
-                raise UserError(f"{row.where}: {column} {value:g} is outside {low} to {high}; empty it if it is missing")
+                raise UserError(
+                    f"{row.where}: {column} {value:g} is outside {low} to {high}; empty it if it is missing"
+                )
             recording.scores[column] = value
 
 

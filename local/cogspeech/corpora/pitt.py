@@ -70,7 +70,9 @@ def read(path: Path, options: ReadOptions) -> Corpus:
             # Pitt keeps the MMSE in CHAT's education field.
             header = {"age": facts.get("age", ""), "sex": facts.get("sex", ""), "mmse": facts.get("education", "")}
             describe(recording, Row(str(transcript), header), ["mmse"])
-            groups[recording.id] = facts.get("group", "").replace(" ", "").lower() or _group_in_sheet(person, int(visit))
+            groups[recording.id] = facts.get("group", "").replace(" ", "").lower() or _group_in_sheet(
+                person, int(visit)
+            )
             recording.audio = str(audio[recording.id].absolute()) if recording.id in audio else ""
             recordings.append(recording)
     ever_mci = {recording.speaker for recording in recordings if groups[recording.id] == "mci"}

@@ -38,7 +38,9 @@ def to_utterances(recording: Recording, duration: float | None, notes: list[Note
     if duration is not None and not any(map(_is_timed, turns)) and not all(turn.participant for turn in turns):
         notes.append(Note(recording.id, "kept whole", "no turn times, so its audio includes the other speakers"))
     if duration is not None and 2 * sum((turn.start or 0) > duration for turn in turns) > len(turns):
-        raise UserError(f"{recording.audio}: ends before most turns of '{recording.id}' start; are the times in seconds?")
+        raise UserError(
+            f"{recording.audio}: ends before most turns of '{recording.id}' start; are the times in seconds?"
+        )
     placed = [(turn, True) for turn in turns] if duration is None else _fill_gaps(turns, duration)
     placed = [(turn, timed) for turn, timed in placed if turn.participant]
     utterances = []

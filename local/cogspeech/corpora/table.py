@@ -26,7 +26,9 @@ _NOT_SCORES = {"recording", "speaker", "label", "audio", "transcript", "fold", "
 
 
 def _table_in(path: Path) -> Path | None:
-    candidates = [path] if path.is_file() else [file for file in sorted(path.iterdir()) if file.stem.lower() == "corpus"]
+    candidates = (
+        [path] if path.is_file() else [file for file in sorted(path.iterdir()) if file.stem.lower() == "corpus"]
+    )
     return next((file for file in candidates if file.suffix.lower() in sheet.SUFFIXES), None)
 
 
@@ -71,7 +73,9 @@ def _check_people(corpus: Corpus, rows: list[sheet.Row]) -> None:
             corpus.problems.append(f"{row.where}: is speaker '{name}' also '{spellings[key]}'? Spell each one way")
         files = row.value("audio"), row.value("transcript")
         if any(files) and owners.setdefault(files, name) != name:
-            corpus.problems.append(f"{row.where}: speakers '{name}' and '{owners[files]}' have the same files; keep one")
+            corpus.problems.append(
+                f"{row.where}: speakers '{name}' and '{owners[files]}' have the same files; keep one"
+            )
 
 
 def _merge_control_names(corpus: Corpus) -> None:

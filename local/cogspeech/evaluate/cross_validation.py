@@ -22,7 +22,12 @@ def predict_fold(estimator: Estimator, task: Task, fold: str, context: FitContex
     outputs = model.predict_proba(tested) if classes else model.predict(tested)
     rows = []
     for index, sample, output in zip(test, tested, outputs, strict=True):
-        row = {"recording": sample.recording, "speaker": sample.speaker, "fold": fold, "truth": task.dataset.truth[index]}
+        row = {
+            "recording": sample.recording,
+            "speaker": sample.speaker,
+            "fold": fold,
+            "truth": task.dataset.truth[index],
+        }
         row["prediction"] = classes[output.argmax()] if classes else f"{output:.4f}"
         row |= {f"p_{name}": f"{output[number]:.6f}" for number, name in enumerate(classes)}
         rows.append({"row": row, "explanation": None if context.seed else model.explain(sample)})

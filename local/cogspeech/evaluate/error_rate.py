@@ -104,7 +104,9 @@ class Tally:
 
     def interval(self) -> list[float]:
         speakers = self.by_speaker.values()
-        return ratio_interval([100 * c.errors for c in speakers], [c.reference for c in speakers], list(self.by_speaker))
+        return ratio_interval(
+            [100 * c.errors for c in speakers], [c.reference for c in speakers], list(self.by_speaker)
+        )
 
     def table(self) -> Iterator[str]:
         """sclite's two summaries by speaker: percentages, then counts."""

@@ -59,8 +59,12 @@ class Task:
             dev = hold_out(set().union(*people.values()) - test, 0.2)
         # By person, so that an added corpus's recordings of a test or dev person stay out of training too.
         train = [index for index, speaker in enumerate(speakers) if speaker not in test and speaker not in dev]
-        dev_samples, test_samples = ([i for i, s in enumerate(speakers) if s in part and self.folds[i]] for part in (dev, test))
+        dev_samples, test_samples = (
+            [i for i, s in enumerate(speakers) if s in part and self.folds[i]] for part in (dev, test)
+        )
         assert dev.isdisjoint(test)
         if not dev_samples or len({self.dataset.truth[index] for index in train + dev_samples}) < 2:
-            raise UserError(f"fold {fold}: the other folds hold too few people to learn '{self.target}' from; add people")
+            raise UserError(
+                f"fold {fold}: the other folds hold too few people to learn '{self.target}' from; add people"
+            )
         return train, dev_samples, test_samples

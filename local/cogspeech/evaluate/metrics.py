@@ -24,7 +24,9 @@ def _auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.nd
 
 
 def _classification(rows: Rows, classes: list[str], weights: np.ndarray) -> Metrics:
-    truth, predicted = (np.array([row[column] for row in rows])[:, None] == classes for column in ("truth", "prediction"))
+    truth, predicted = (
+        np.array([row[column] for row in rows])[:, None] == classes for column in ("truth", "prediction")
+    )
     right, true, guessed = weights @ (truth & predicted), weights @ truth, weights @ predicted
     present = (true + guessed > 0).sum(axis=1)
     metrics = {
@@ -59,7 +61,9 @@ def _regression(rows: Rows, weights: np.ndarray) -> Metrics:
 
 def measure(rows: Rows, weights: np.ndarray | None = None) -> Metrics:
     classes = [column[2:] for column in rows[0] if column.startswith("p_")]
-    compute: Callable[[np.ndarray], Metrics] = partial(_classification, rows, classes) if classes else partial(_regression, rows)
+    compute: Callable[[np.ndarray], Metrics] = (
+        partial(_classification, rows, classes) if classes else partial(_regression, rows)
+    )
     with np.errstate(divide="ignore", invalid="ignore"):
         return compute(np.ones((1, len(rows))) if weights is None else weights)
 
@@ -87,6 +91,8 @@ def score_predictions(by_seed: Sequence[Rows], scorer: Scorer) -> tuple[list[Res
         figures = [float(measure(seed_rows)[name][0]) for seed_rows in by_seed]
         results.append(result(f"{name}_seeds", float(np.mean(figures)), [min(figures), max(figures)]))
     if "f1" in value:
-        details = f"P {value['precision']:.2f}, R {value['recall']:.2f}, acc {value['accuracy']:.2f}, AUC {value['auc']:.3f}"
+        details = (
+            f"P {value['precision']:.2f}, R {value['recall']:.2f}, acc {value['accuracy']:.2f}, AUC {value['auc']:.3f}"
+        )
         return results, [f"%F1 {value['f1']:.2f} [ {details}, n {count} ]"]
     return results, [f"%MAE {value['mae']:.3f} [ RMSE {value['rmse']:.3f}, R2 {value['r2']:.3f}, n {count} ]"]

@@ -32,7 +32,9 @@ class _Network(nn.Module):
         self.gap = nn.Linear(2 * size, size // 2)
         self.output = nn.Linear(size // 2, len(CLASSES))
 
-    def forward(self, pieces: torch.Tensor, mask: torch.Tensor, ends: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def forward(
+        self, pieces: torch.Tensor, mask: torch.Tensor, ends: torch.Tensor
+    ) -> tuple[torch.Tensor, torch.Tensor]:
         hidden = self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
         rows = torch.arange(len(pieces), device=pieces.device)[:, None]
         sides = dropout(torch.cat([hidden[rows, ends], hidden[rows, ends + 1]], dim=2), 0.1, self.training)
@@ -49,7 +51,9 @@ class BertPunctuator(Punctuator):
         name = self.encoder or _DEFAULT_ENCODERS[lang]
         config = from_pretrained(AutoConfig, name)
         if self.window * _MOST_PIECES + 4 > config.max_position_embeddings:
-            raise UserError(f"'window' may be at most {(config.max_position_embeddings - 4) // _MOST_PIECES} for {name}")
+            raise UserError(
+                f"'window' may be at most {(config.max_position_embeddings - 4) // _MOST_PIECES} for {name}"
+            )
         # Dropout inside the encoder takes a third of a CPU's time, and a few epochs do not overfit without it.
         config.update({key: 0.0 for key, value in config.to_dict().items() if "dropout" in key and value})
         encoder = from_pretrained(AutoModel, name, config=config, dtype=torch.float32)

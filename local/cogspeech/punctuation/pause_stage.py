@@ -58,9 +58,7 @@ class PauseStage(nn.Module):
         return decide(self._logits(heard), self.bias)
 
 
-def fit_pause_stage(
-    examples: list[tuple[Heard, np.ndarray]], dev: list[tuple[Heard, np.ndarray]]
-) -> PauseStage | None:
+def fit_pause_stage(examples: list[tuple[Heard, np.ndarray]], dev: list[tuple[Heard, np.ndarray]]) -> PauseStage | None:
     """None where pauses do not raise the dev F1."""
     torch.manual_seed(0)
     stage = PauseStage(examples[0][0].features.shape[1])

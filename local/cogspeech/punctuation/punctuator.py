@@ -27,7 +27,9 @@ def mark_loss(logits: torch.Tensor, labels: Sequence[np.ndarray]) -> torch.Tenso
     return torch.nn.functional.cross_entropy(logits.float().flatten(0, 1), targets.flatten())
 
 
-def window_batches(lengths: Sequence[int], window: int, size: int, chance: random.Random) -> list[list[tuple[int, slice]]]:
+def window_batches(
+    lengths: Sequence[int], window: int, size: int, chance: random.Random
+) -> list[list[tuple[int, slice]]]:
     """Shuffled batches of (stream, words). The cuts fall elsewhere in every epoch."""
     windows = []
     for number, length in enumerate(lengths):

@@ -31,14 +31,18 @@ def _pause_stage(punctuator: Punctuator, split: Split, recognised: Recognised, d
     if not training or not dev:
         return None
     stage = fit_pause_stage(training, dev)
-    notice(f"{split.name}: pause lengths {'raise' if stage else 'do not raise'} the dev F1, so they are {'' if stage else 'not '}used")
+    notice(
+        f"{split.name}: pause lengths {'raise' if stage else 'do not raise'} the dev F1, so they are {'' if stage else 'not '}used"
+    )
     if stage:
         write_json(directory / "pause_stage.json", {"bias": stage.bias})
         save_model(stage, str(directory / "pause_stage.safetensors"))
     return stage
 
 
-def restore(punctuator: Punctuator, split: Split, recognised: Recognised | None, directory: Path) -> dict[str, list[str]]:
+def restore(
+    punctuator: Punctuator, split: Split, recognised: Recognised | None, directory: Path
+) -> dict[str, list[str]]:
     """Each test recording's words, unchanged, with the predicted marks between them."""
     stage = _pause_stage(punctuator, split, recognised, directory) if recognised and punctuator.pause_stage else None
     manual = recording_tokens(utterances_in(split.test))

@@ -35,7 +35,9 @@ def collect(workdir: Path) -> Scores:
                 scores.stale.append(folder)
             elif rows := read_rows(folder / SCORES):
                 task = rows[0]["task"]
-                found.append(((_TASK_ORDER.get(task, 3), task, rows[0]["system"], rows[0]["metric"] == "cer", folder), rows))
+                found.append(
+                    ((_TASK_ORDER.get(task, 3), task, rows[0]["system"], rows[0]["metric"] == "cer", folder), rows)
+                )
     for (*_, folder), rows in sorted(found):
         scores.rows += [row | {"dir": str(folder.relative_to(workdir))} for row in rows]
         scores.lines += [(line, folder) for line in read_text(folder / SUMMARY).splitlines()]

@@ -54,6 +54,9 @@ def demographics(study: Study) -> list[list[str]]:
     sexes = sorted({row["sex"] for row in people} - {""})
     tallies = np.array([[sum(row["sex"] == sex for row in group) for group in groups] for sex in sexes])
     for sex, counts in zip(sexes, tallies, strict=True):
-        cells = (f"{count} ({100 * count / max(1, total):.1f})" for count, total in zip(counts, tallies.sum(axis=0), strict=True))
+        cells = (
+            f"{count} ({100 * count / max(1, total):.1f})"
+            for count, total in zip(counts, tallies.sum(axis=0), strict=True)
+        )
         rows.append([f"{sex}, n (%)", *cells, _p_value("chi2_contingency", tallies[:, 1:]) if sex == sexes[0] else ""])
     return rows

@@ -42,7 +42,10 @@ def _task_table(task: str, rows: Rows) -> Iterator[str]:
         systems.setdefault((row["system"], row["input"]), {})[row["metric"]] = row
     present = list(dict.fromkeys(row["metric"] for row in rows))
     metrics = [metric for metric in _COLUMNS.get(task, present) if metric in present]
-    body = ([*key, next(iter(found.values()))["n"], *(_cell(found.get(m)) for m in metrics)] for key, found in systems.items())
+    body = (
+        [*key, next(iter(found.values()))["n"], *(_cell(found.get(m)) for m in metrics)]
+        for key, found in systems.items()
+    )
     yield from (f"## {_HEADINGS.get(task, _escape(task))}", "")
     yield from table(["system", "input", "n", *metrics], body)
 
@@ -52,7 +55,9 @@ def _beside_published(published: Conf, rows: Rows, counts: dict[str, str]) -> It
     if "corpus" in published:
         yield from (f"### {published['corpus']['title']}", "")
         figures = published["corpus"]["figures"].items()
-        yield from table(["", "published", "this run"], ([name, value, counts.get(name, "")] for name, value in figures))
+        yield from table(
+            ["", "published", "this run"], ([name, value, counts.get(name, "")] for name, value in figures)
+        )
     for spec in published["tables"]:
         body = []
         for line in spec["rows"]:

@@ -56,7 +56,9 @@ def _search(args: argparse.Namespace, study: Study, folds: int) -> None:
     share, number = divmod(args.job - 1, len(groups))
     name, test_dir = split_name(groups, number + 1), args.data / study.test_sets[0]
     features, search = feature_dir(args.dump, test_dir), build_stamp(args.directory).options["search"]
-    transcriber = Transcriber(_recogniser(args, name), search, args.directory / name, conf_of(Fbank, features), study.lang)
+    transcriber = Transcriber(
+        _recogniser(args, name), search, args.directory / name, conf_of(Fbank, features), study.lang
+    )
     test = study.split(name, folds).test.get(test_dir, [])
     write_ctm(_shard(args, args.job), transcriber.transcribe(features, test, share + 1, args.jobs // len(groups)))
 

@@ -37,4 +37,6 @@ def run(args: argparse.Namespace) -> None:
     if todo := _expand(args.words):
         limits = len(todo), args.max_jobs_run, args.num_threads, args.gpu
         slurm = args.backend == "slurm"
-        jobs.run_jobs(todo, jobs.Slurm(*limits, parse_overrides(" ".join(args.slurm))) if slurm else jobs.Local(*limits))
+        jobs.run_jobs(
+            todo, jobs.Slurm(*limits, parse_overrides(" ".join(args.slurm))) if slurm else jobs.Local(*limits)
+        )

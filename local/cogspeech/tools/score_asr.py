@@ -83,7 +83,9 @@ def run(args: argparse.Namespace) -> None:
     write_lines(out / "ref.trn", (f"{' '.join(said)} ({trn_id(key, who)})" for key, who, said, _ in pairs))
     write_lines(out / "hyp.trn", (f"{' '.join(heard)} ({trn_id(key, who)})" for key, who, _, heard in pairs))
     tally = _write_report(pairs, out / "result.txt")
-    errors = ({"count": n, "reference": said, "hypothesis": heard} for (said, heard), n in tally.confusions.most_common())
+    errors = (
+        {"count": n, "reference": said, "hypothesis": heard} for (said, heard), n in tally.confusions.most_common()
+    )
     write_rows(out / "errors.tsv", ["count", "reference", "hypothesis"], errors)
     speakers = ({"speaker": s, "errors": c.errors, "reference": c.reference} for s, c in tally.by_speaker.items())
     write_rows(out / "speakers.tsv", ["speaker", "errors", "reference"], speakers)

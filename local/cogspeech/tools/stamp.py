@@ -40,7 +40,11 @@ def run(args: argparse.Namespace) -> int:
         raise UserError(f"{directory} is stale ({why}); run again with --stage {stage}")
     resumed = (directory / stamps.PENDING).exists()
     aside = stamps.begin(directory, wanted, args.precious)
-    action = f"rebuilding {directory}: {why}" if built else f"{'resuming' if resumed and not aside else 'building'} {directory}"
+    action = (
+        f"rebuilding {directory}: {why}"
+        if built
+        else f"{'resuming' if resumed and not aside else 'building'} {directory}"
+    )
     below = f" first: --stage {first} needs it" if stage < first else ""
     print(f"{f'stage {stage}: ' if stage else ''}{action}{below}", file=sys.stderr)
     if aside:

@@ -1,0 +1,98 @@
+import random
+import re
+import shutil
+
+import numpy as np
+import pytest
+from sklearn import metrics as oracle
+
+from cogspeech.evaluate.metrics import measure
+from cogspeech.evaluate.punctuation_f1 import score_punctuation
+from cogspeech.evaluate.results import Scorer
+from helpers import shell, write
+
+
+def score(tmp_path, reference, hypotheses, metric="wer", ok=True):
+    write(tmp_path / "test/text", reference)
+    write(tmp_path / "test/utt2spk", "".join(f"{line.split()[0]} s{line[0]}\n" for line in reference.splitlines()))
+    if hypotheses is not None:
+        write(tmp_path / "hyp", hypotheses)
+    return shell(
+        "steps/score_asr.sh", "--metric", metric, tmp_path / "test", tmp_path / "hyp", tmp_path / metric, ok=ok
+    )
+
+
+@pytest.mark.skipif(not shutil.which("sctk"), reason="sclite is not installed")
+def test_counts_equal_sclites(tmp_path):
+    chance = random.Random(0)
+    sides = [
+        "".join(f"{n % 7}u{n} {' '.join(chance.choices('abcd', k=chance.randint(0, 9)))}\n" for n in range(2000))
+        for _ in "rh"
+    ]
+    score(tmp_path, *sides)
+    out = tmp_path / "wer"
+    theirs = shell(
+        "sctk", "sclite", "-r", out / "ref.trn", "trn", "-h", out / "hyp.trn", "trn", "-i", "rm", "-o", "pra", "stdout"
+    )
+    counts = re.compile(r"id: \((\S+)\)\nScores: \(#C #S #D #I\) ([\d ]+)")
+    assert len(counts.findall(theirs)) == 2000
+    assert dict(counts.findall((out / "result.txt").read_text())) == dict(counts.findall(theirs))
+
+
+def test_missing_and_empty_hypotheses_are_deletions(tmp_path):
+    printed = score(tmp_path, "a1 p q r a b\na2 one two\na3 three\n", "a1 A B X Y Z\na2\n")
+    assert "%WER 112.50 [ 9 / 8, 3 ins, 6 del, 0 sub ]" in printed
+
+
+def test_an_unreadable_file_is_an_error(tmp_path):
+    assert "hyp: No such file" in score(tmp_path, "a1 one\n", None, ok=False)
+
+
+def test_cer_uses_one_script_and_no_spaces(tmp_path):
+    assert "%CER 25.00 [ 1 / 4," in score(tmp_path, "a1 餅乾 罐子。\n", "a1 饼干盒子\n", "cer")
+
+
+@pytest.mark.parametrize("classes", [["ad", "control"], ["ad", "control", "mci"]])
+def test_classification_metrics_match_scikit_learn(classes):
+    generator = np.random.default_rng(0)
+    truth, weights = generator.choice(classes, 80), generator.integers(0, 4, 80)
+    scores = generator.multinomial(8, np.ones(len(classes)) / len(classes), 80) / 8  # with ties
+    predicted = np.array(classes)[scores.argmax(axis=1)]
+    rows = [
+        {"truth": t, "prediction": p, **{f"p_{name}": value for name, value in zip(classes, row, strict=True)}}
+        for t, p, row in zip(truth, predicted, scores, strict=True)
+    ]
+    macro = oracle.precision_recall_fscore_support(truth, predicted, average="macro", sample_weight=weights)
+    expected = {
+        "precision": 100 * macro[0],
+        "recall": 100 * macro[1],
+        "f1": 100 * macro[2],
+        "accuracy": 100 * oracle.accuracy_score(truth, predicted, sample_weight=weights),
+        "sensitivity": 100 * oracle.recall_score(truth != "control", predicted != "control", sample_weight=weights),
+        "specificity": 100 * oracle.recall_score(truth == "control", predicted == "control", sample_weight=weights),
+        "auc": oracle.roc_auc_score(truth[:, None] == classes, scores, sample_weight=weights),
+    }
+    assert {name: value[0] for name, value in measure(rows, weights[None].astype(float)).items()} == pytest.approx(
+        expected
+    )
+
+
+def test_regression_metrics_match_scikit_learn():
+    truth, predicted = np.random.default_rng(0).normal(20, 5, (2, 50))
+    ours = measure([{"truth": t, "prediction": p} for t, p in zip(truth, predicted, strict=True)])
+    functions = {
+        "mae": oracle.mean_absolute_error,
+        "mse": oracle.mean_squared_error,
+        "rmse": oracle.root_mean_squared_error,
+        "r2": oracle.r2_score,
+        "evs": oracle.explained_variance_score,
+    }
+    assert {name: ours[name][0] for name in functions} == pytest.approx(
+        {n: f(truth, predicted) for n, f in functions.items()}
+    )
+
+
+def test_punctuation_f1_counts_marks_only():
+    results, _ = score_punctuation({"r": list("a,b.cd?e")}, {"r": list("a,b,cde")}, {"r": "s"}, Scorer("punc", "", ""))
+    values = {result.metric: float(result.value) for result in results}
+    assert (values["precision"], values["recall"], values["f1"], values["f1_comma"]) == (50, 33.33, 40, 66.67)
