@@ -11,7 +11,9 @@ data=$1 dir=$2
 config=$(find_conf "$config")
 
 begin_build "$dir" --conf "$config" --set speed="$speed" --inputs "$data"/{wav.scp,segments}
-run_jobs 0 JOB=1:"$nj" "$dir/log/fbank.JOB.log" cogspeech fbank --speed "$speed" --job JOB --jobs "$nj" "$data" "$dir"
+# One thread each: BLAS rounds differently with more, and --nj may not change a byte.
+run_jobs 0 --num-threads 1 JOB=1:"$nj" "$dir/log/fbank.JOB.log" \
+  cogspeech fbank --speed "$speed" --job JOB --jobs "$nj" "$data" "$dir"
 cogspeech fbank --join --jobs "$nj" "$data" "$dir"
 rm -r "$dir/shards"
 finish_build "$dir"

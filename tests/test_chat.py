@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -70,7 +71,8 @@ def xml_words(element):
             text = child.text or ""
             for part in child:
                 kind = part.tag.rpartition("}")[2]
-                text += {"shortening": part.text, "wk": " "}.get(kind, "") + (part.tail or "")
+                stutter = "↫" * (part.get("label") == "repeated-segment")
+                text += {"shortening": part.text, "wk": " "}.get(kind, stutter) + (part.tail or "")
             yield UNKNOWN if child.get("untranscribed") else text
 
 
@@ -85,12 +87,12 @@ def test_words_agree_with_talkbanks_own_parse(real_data):
     for path in files:
         root = ElementTree.parse(real_data / "testchat/good-xml" / f"{path.stem}.xml").getroot()
         said = (" ".join(xml_words(u)) for u in root.findall(".//{*}u"))
-        # Tone numbers, and marks that the XML leaves inside words, are no part of what was said.
-        expected = [letters(tokenize("".join(c for c in text if not c.isdigit()))) for text in said]
+        # The XML leaves tone numbers and stuttered segments inside its words.
+        expected = [letters(tokenize(re.sub("↫[^↫]*↫|[\\d¹²³⁴-⁹]", "", text))) for text in said]
         found = [letters(words_of(turn.tokens)) for _, turn in main_tiers(path.read_text())]
         wrong += [(path.name, a, b) for a, b in zip(expected, found, strict=True) if a != b]
         try:
             read_transcript(path)
         except UserError as error:
             assert "is assessed?" in str(error)
-    assert wrong == []
+    assert not wrong, wrong

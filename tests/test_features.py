@@ -89,7 +89,7 @@ def test_jobs_change_no_byte(data, tmp_path):
     for nj in (1, 3):
         shell("steps/make_fbank.sh", "--nj", nj, data, tmp_path / f"nj{nj}")
     assert (tmp_path / "nj1/feats.ark").read_bytes() == (tmp_path / "nj3/feats.ark").read_bytes()
-    assert kaldiio.load_scp(str(tmp_path / "nj3/feats.scp"))["b-0002"].shape == (2, 120)
+    assert kaldiio.load_scp(str(tmp_path / "nj3/feats.scp"))["b-it's_$(a)_b-0002"].shape == (2, 120)
 
 
 def test_kaldi_reads_our_directories_and_agrees(kaldi, data, tmp_path):

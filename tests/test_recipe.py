@@ -18,7 +18,7 @@ from cogspeech.base.tables import read_table
 from cogspeech.base.text import words_of
 from helpers import DEMO, ROOT, shell, write
 
-ASR = "--encoder_conf layers=TTTL --encoder_conf hidden_size=128 --encoder_conf cell_size=64 --batch_bins 1000 --max_epoch 8"
+ASR = "encoder_conf.layers=TTTL encoder_conf.hidden_size=128 encoder_conf.cell_size=64 batch_bins=1000 max_epoch=8"
 
 
 def rebuilt(printed):

@@ -1,3 +1,4 @@
+import csv
 import shutil
 from collections import Counter
 
@@ -15,7 +16,10 @@ from cogspeech.corpora.prepare import _make_sortable
 from cogspeech.corpora.transcripts import read_transcript
 from helpers import chat, import_corpus, noise, reasons, texts, write
 
-CLEAN = "recording,speaker,label,transcript,mmse,age\nr1,007,control,访谈 files/a.txt,29,70.5\nr2,013,AD,访谈 files/b.txt,,80\n"
+CLEAN = """recording,speaker,label,transcript,mmse,age
+r1,007,control,访谈 files/a.txt,29,70.5
+r2,013,AD,访谈 files/b.txt,,80
+"""
 
 
 @pytest.fixture
@@ -177,4 +181,4 @@ def test_cells_come_back_whole_and_are_never_formulas(tmp_path_factory, cell):
     path = tmp_path_factory.getbasetemp() / "cells.tsv"
     write_rows(path, ["a", "b"], [{"a": cell, "b": 1}])
     assert read_rows(path) == [{"a": cell, "b": "1"}]
-    assert not path.read_text().split("\n")[1].lstrip('"').startswith(("=", "@", "+a", "-a"))
+    assert not list(csv.reader(path.read_text().splitlines(), delimiter="\t"))[1][0].startswith(("=", "@", "+a", "-a"))

@@ -44,7 +44,7 @@ def fit(checkpoint, killed_at=None):
 
     schedule, session = training.Schedule(5, 0.05, warmup=0.2), training.Session(checkpoint=checkpoint)
     scores = training.train(
-        model, lambda _: range(4), loss, lambda: (-abs(model.bias.item() - 0.2),), schedule, session
+        model, lambda _: range(4), loss, lambda: (-abs(model.bias.item() + 0.1),), schedule, session
     )
     return model, scores, len(steps)
 
@@ -52,7 +52,7 @@ def fit(checkpoint, killed_at=None):
 def test_resuming_repeats_no_epoch_and_ends_at_the_same_best_one(tmp_path, monkeypatch):
     monkeypatch.setattr(training, "_WORTH_SAVING", 0)
     whole, scores, _ = fit(None)
-    assert -abs(whole.bias.item() - 0.2) == max(scores)[0] > scores[-1][0]
+    assert -abs(whole.bias.item() + 0.1) == max(scores)[0] > scores[-1][0]
     with pytest.raises(KeyboardInterrupt):
         fit(tmp_path / "state", killed_at=10)
     resumed, _, steps = fit(tmp_path / "state")

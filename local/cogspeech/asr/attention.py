@@ -14,11 +14,13 @@ from cogspeech.base.compute import length_mask
 class FastAttLoc(AttLoc):
     """Matrix products in place of a convolution call and a broadcast sum at every output step."""
 
+    pre_compute_enc_h: torch.Tensor | None
+
     def forward(
         self, encoded: torch.Tensor, lengths: list[int], query: torch.Tensor, previous: torch.Tensor | None
     ) -> tuple[torch.Tensor, torch.Tensor]:
         batch, width, _ = encoded.shape
-        if self.pre_compute_enc_h is None:  # type: ignore[has-type]
+        if self.pre_compute_enc_h is None:
             self.pre_compute_enc_h = self.mlp_enc(encoded)
             self.enc_h = encoded.to(self.pre_compute_enc_h.dtype)
             self.mask = ~length_mask(torch.tensor(lengths, device=encoded.device), width)

@@ -4,6 +4,7 @@ ESPnet's own `vgg_rnn` lets padding into the convolutions and keeps dropout on w
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import torch
 from espnet2.asr.encoder.abs_encoder import AbsEncoder
@@ -20,7 +21,7 @@ class _Vgg(nn.Module):
         super().__init__()
         self.in_channel, self.convs_per_block = in_channel, convs_per_block
         sizes = [in_channel, *(size for size in channels for _ in range(convs_per_block))]
-        self.convs = nn.ModuleList(nn.Conv2d(a, b, 3, padding=1) for a, b in zip(sizes, sizes[1:], strict=False))
+        self.convs = nn.ModuleList(nn.Conv2d(a, b, 3, padding=1) for a, b in pairwise(sizes))
         for conv in self.convs:
             nn.init.kaiming_normal_(conv.get_parameter("weight"))
 

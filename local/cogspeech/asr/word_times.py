@@ -4,6 +4,8 @@ CTC marks a word with a short spike, so the gap between spikes is no pause. The 
 where to look: the pause between two words is the longest quiet stretch between their spikes.
 """
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from torchaudio.functional import forced_align
@@ -33,7 +35,7 @@ def word_spans(spikes: list[tuple[int, int]], quiet: np.ndarray) -> list[tuple[i
     trailing = int(edges[-1, 0]) if len(edges) and quiet[-1] else len(quiet)
     middles = pauses.mean(axis=1)
     starts, ends = [min(leading, spikes[0][0])], []
-    for (_, before), (after, _) in zip(spikes, spikes[1:], strict=False):
+    for (_, before), (after, _) in pairwise(spikes):
         between = pauses[np.searchsorted(middles, before) : np.searchsorted(middles, after)]
         end, start = between[np.diff(between).argmax()] if len(between) else ((before + after + 1) // 2,) * 2
         ends.append(max(int(end), starts[-1] + 1))

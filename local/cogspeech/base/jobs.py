@@ -121,7 +121,8 @@ def run_jobs(jobs: list[Job], backend: Backend) -> None:
     """Run every job. The first failure, or a signal, ends the others."""
     waiting = list(jobs)
     running: dict[int, tuple[Job, Running]] = {}
-    display, reports, next_look = progress.Display(), {}, 0.0
+    reports: dict[Path, tuple[float, str]] = {}
+    display, next_look = progress.Display(), 0.0
     try:
         while waiting or running:
             for slot in range(backend.slots):

@@ -31,7 +31,7 @@ _TOKEN = re.compile(
 )
 _NON_SPEECH = re.compile(r"<(?!unk>|pause[123]>)[\w/-]+>|\[[^\[\]]{1,40}\]")
 _TITLE = re.compile(r"\b(mr|mrs|ms|dr)\.")
-_NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(st\b|nd\b|rd\b|th\b)?(%)?")
+_NUMBER = re.compile(r"(?!(?<=<pause)[123]>)(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(st\b|nd\b|rd\b|th\b)?(%)?")
 _APOSTROPHES = str.maketrans("’‘ʼ`", "''''")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 

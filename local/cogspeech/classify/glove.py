@@ -1,7 +1,6 @@
 """GloVe vectors from a text file (plain or gzipped), from Stanford's zip, or from the model hub."""
 
 import gzip
-import io
 import zipfile
 from collections.abc import Iterator
 from functools import cache
@@ -39,7 +38,7 @@ def _lines(path: Path, size: int) -> Iterator[bytes]:
         names = [name for name in archive.namelist() if name.endswith(".txt") and not name.startswith("__MACOSX")]
         if not (matching := [name for name in names if f".{size}d" in name] or names * (len(names) == 1)):
             raise UserError(f"{path}: holds no file of {size}-dimensional vectors; set embedding_size")
-        yield from io.BufferedReader(archive.open(matching[0]))
+        yield from archive.read(matching[0]).splitlines()
 
 
 @cache

@@ -30,7 +30,7 @@ class LinearEstimator(Estimator):
     def _fit_model(self, features: Any, targets: np.ndarray, c: float) -> Any:
         if not len(self.classes_):
             return Ridge(alpha=1 / c).fit(features, targets)
-        return LogisticRegression(C=c, class_weight="balanced", max_iter=1000).fit(features, targets)
+        return LogisticRegression(alpha=1 / c, class_weight="balanced", max_iter=1000).fit(features, targets)
 
     def _model_outputs(self, model: Any, features: Any) -> np.ndarray:
         if not len(self.classes_):

@@ -39,7 +39,7 @@ def manual_tokens(utterances: Sequence[Utterance]) -> list[str]:
 
 
 def recognised_tokens(words: Sequence[TimedWord], marks: Sequence[str] | None) -> list[str]:
-    tokens = []
+    tokens: list[str] = []
     for position, (timed, pause) in enumerate(zip(words, pauses_after(words), strict=True)):
         is_pause = pause >= SENTENCE_PAUSE
         mark = "." * is_pause if marks is None else marks[position]

@@ -66,7 +66,8 @@ class FlatNetwork(_TextNetwork):
         sequences = [np.concatenate(document) for document in documents]
         width = -(-max(map(len, sequences)) // 32) * 32
         ids, lengths = _padded(sequences, width, len(sequences), self.output.weight.device)
-        return self.output(self.drop(_final_states(*self.word_rnn(self.embed(ids), lengths), lengths)))
+        forwards, backwards = self.word_rnn(self.embed(ids), lengths)
+        return self.output(self.drop(_final_states(forwards, backwards, lengths)))
 
 
 class HierarchicalNetwork(_TextNetwork):
@@ -93,7 +94,7 @@ class HierarchicalNetwork(_TextNetwork):
     def _read_sentences(
         self, sentences: list[np.ndarray]
     ) -> tuple[torch.Tensor, np.ndarray, list[torch.Tensor | None]]:
-        """Sentence vectors in groups of similar length, each sentence's row among them, and the groups' word weights."""
+        """Sentence vectors in groups of like length, each sentence's row among them, and each group's word weights."""
         sizes = np.array([len(sentence) for sentence in sentences])
         group_of, rows = np.searchsorted(_WIDTHS, sizes), np.zeros(len(sentences), np.int64)
         padded, first = [], 0
@@ -121,7 +122,8 @@ class HierarchicalNetwork(_TextNetwork):
         if not self.attends:
             return _final_states(forwards, backwards, lengths), None, rows, word_weights
         states = self.drop(forwards + backwards)
-        return *self.sentence_attention(states, states, lengths), rows, word_weights
+        pooled, sentence_weights = self.sentence_attention(states, states, lengths)
+        return pooled, sentence_weights, rows, word_weights
 
     def forward(self, documents: list[Document]) -> torch.Tensor:
         return self.output(self.drop(self._read(documents)[0]))

@@ -155,7 +155,7 @@ def prepare(corpus: Corpus, source: Path, root: Path, lang: str, fold_count: int
             recording.fold = ALL
     sets = _collect(corpus, source)
     folds = {} if corpus.speech_only or training_only else assign_folds(corpus, fold_count, source)
-    if len(set(folds.values())) == 1:
+    if len(set(folds.values())) == 1 and not corpus.problems:
         corpus.problems.append(f"{source}: cross-validation needs two or more people, in different folds")
     raise_all(corpus.problems)
     if apart_from:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 RESAMPLES = 1000
 _AT_ONCE = 2**21  # weights held in memory
@@ -24,8 +25,10 @@ def interval(resampled: np.ndarray) -> list[float]:
     return np.percentile(finite, [2.5, 97.5]).tolist() if len(finite) else []
 
 
-def ratio_interval(numerators: Sequence[float], denominators: Sequence[float], people: Sequence[str]) -> list[float]:
+def ratio_interval(numerators: ArrayLike, denominators: ArrayLike, people: Sequence[str]) -> list[float]:
     if len(set(people)) < 2:
         return []
     with np.errstate(divide="ignore", invalid="ignore"):
-        return interval(np.concatenate([(w @ numerators) / (w @ denominators) for w in person_weights(people)]))
+        return interval(
+            np.concatenate([np.dot(w, numerators) / np.dot(w, denominators) for w in person_weights(people)])
+        )

@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import batched
 
-import kaldialign
-
+from cogspeech.evaluate.alignment import GAP, align
 from cogspeech.evaluate.bootstrap import ratio_interval
 
-_GAP = ""
+_AT_ONCE = 2000
+
+type Pair = tuple[str, str, list[str], list[str]]  # utterance, speaker, reference, hypothesis
 
 
 @dataclass(slots=True)
@@ -50,16 +52,12 @@ class Counts:
 class Alignment:
     __slots__ = ("counts", "pairs", "speaker", "utterance")
 
-    def __init__(self, utterance: str, speaker: str, reference: list[str], hypothesis: list[str]) -> None:
-        self.utterance, self.speaker = utterance, speaker
-        self.pairs: list[tuple[str, str]]
-        if reference == hypothesis:
-            self.pairs, self.counts = list(zip(reference, hypothesis, strict=True)), Counts(1, len(reference))
-            return
-        self.pairs = kaldialign.align(reference, hypothesis, _GAP, sclite_mode=True)
-        inserted, deleted = len(self.pairs) - len(reference), len(self.pairs) - len(hypothesis)
-        correct = sum([said == heard for said, heard in self.pairs])
-        self.counts = Counts(1, correct, len(reference) - correct - deleted, deleted, inserted, 1)
+    def __init__(self, utterance: str, speaker: str, pairs: list[tuple[str, str]]) -> None:
+        self.utterance, self.speaker, self.pairs = utterance, speaker, pairs
+        wrong = [pair for pair in pairs if pair[0] != pair[1]]
+        inserted, deleted = sum(said == GAP for said, _ in wrong), sum(heard == GAP for _, heard in wrong)
+        substituted = len(wrong) - inserted - deleted
+        self.counts = Counts(1, len(pairs) - len(wrong), substituted, deleted, inserted, int(bool(wrong)))
 
     def lines(self) -> str:
         """As in sclite's report: errors in capitals, gaps as stars."""
@@ -80,6 +78,12 @@ class Alignment:
             f"Scores: (#C #S #D #I) {counts.correct} {counts.substituted} {counts.deleted} {counts.inserted}\n"
             f"REF:  {' '.join(reference)}\nHYP:  {' '.join(hypothesis)}\nEval: {' '.join(verdicts)}\n"
         )
+
+
+def alignments(pairs: Iterable[Pair]) -> Iterator[Alignment]:
+    for batch in batched(pairs, _AT_ONCE):
+        for (utterance, speaker, _, _), aligned in zip(batch, align([pair[2:] for pair in batch]), strict=True):
+            yield Alignment(utterance, speaker, aligned)
 
 
 def trn_id(utterance: str, speaker: str) -> str:

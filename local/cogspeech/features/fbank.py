@@ -1,5 +1,6 @@
 """Kaldi's `compute-fbank-feats | add-deltas`, in NumPy."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from cogspeech.base.errors import UserError
 
 _BLOCK_FRAMES = 256  # a block's work arrays stay in the processor's cache
 _EPSILON = np.finfo(np.float32).eps
-_WINDOWS = {
+_WINDOWS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "povey": lambda phase: (0.5 - 0.5 * np.cos(phase)) ** 0.85,
     "hanning": lambda phase: 0.5 - 0.5 * np.cos(phase),
     "hamming": lambda phase: 0.54 - 0.46 * np.cos(phase),

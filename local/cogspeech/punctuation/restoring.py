@@ -31,9 +31,8 @@ def _pause_stage(punctuator: Punctuator, split: Split, recognised: Recognised, d
     if not training or not dev:
         return None
     stage = fit_pause_stage(training, dev)
-    notice(
-        f"{split.name}: pause lengths {'raise' if stage else 'do not raise'} the dev F1, so they are {'' if stage else 'not '}used"
-    )
+    verdict = "raise the dev F1, and are used" if stage else "do not raise the dev F1, and are not used"
+    notice(f"{split.name}: pause lengths {verdict}")
     if stage:
         write_json(directory / "pause_stage.json", {"bias": stage.bias})
         save_model(stage, str(directory / "pause_stage.safetensors"))

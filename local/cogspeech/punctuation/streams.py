@@ -26,7 +26,7 @@ class Stream:
 
 
 def recording_tokens(utterances: Iterable[Utterance]) -> dict[str, list[str]]:
-    tokens = defaultdict(list)
+    tokens: dict[str, list[str]] = defaultdict(list)
     for utterance in sorted(utterances, key=lambda u: (u.recording, u.start, u.id)):
         tokens[utterance.recording] += utterance.tokens
     return dict(tokens)

@@ -1,4 +1,4 @@
-"""Print a line for each classifier and target that stage 7 runs: conf, arguments to name it by, overrides, kind of input, target."""
+"""Print a line for each conf and target of stage 7: conf, suffix, overrides, kind of input, target."""
 
 import argparse
 import json

@@ -12,10 +12,8 @@ from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_rows, replacing, write_lines, write_rows
 from cogspeech.base.tables import read_table
 from cogspeech.base.text import FILLERS, scored_words
-from cogspeech.evaluate.error_rate import Alignment, Counts, Tally, add_up, trn_id
+from cogspeech.evaluate.error_rate import Counts, Pair, Tally, add_up, alignments, trn_id
 from cogspeech.evaluate.results import Scorer, write_results
-
-type Pair = tuple[str, str, list[str], list[str]]  # utterance, speaker, reference, hypothesis
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,20 +47,19 @@ def _read_pairs(args: argparse.Namespace) -> list[Pair]:
 
 def _write_report(pairs: Iterable[Pair], path: Path) -> Tally:
     tally = Tally()
-    with tempfile.TemporaryFile("w+", encoding="utf-8", dir=path.parent) as alignments:
-        for pair in pairs:
-            alignment = Alignment(*pair)
+    with tempfile.TemporaryFile("w+", encoding="utf-8", dir=path.parent) as details:
+        for alignment in alignments(pairs):
             tally.add(alignment)
-            alignments.write(alignment.lines() + "\n")
-        alignments.seek(0)
+            details.write(alignment.lines() + "\n")
+        details.seek(0)
         with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as report:
             report.write("\n".join([*tally.table(), "DUMP OF SYSTEM ALIGNMENT STRUCTURE\n\n"]))
-            shutil.copyfileobj(alignments, report)
+            shutil.copyfileobj(details, report)
     return tally
 
 
 def _by_label(tally: Tally, recordings: Path) -> Iterator[tuple[str, Counts]]:
-    labels = defaultdict(set)
+    labels: dict[str, set[str]] = defaultdict(set)
     for row in read_rows(recordings) if recordings.exists() else []:
         labels[row["speaker"]] |= {row["label"]} - {""}
     groups = defaultdict(list)
@@ -72,9 +69,12 @@ def _by_label(tally: Tally, recordings: Path) -> Iterator[tuple[str, Counts]]:
 
 
 def _without_fillers(pairs: list[Pair]) -> Tally:
+    def fluent(words: list[str]) -> list[str]:
+        return [word for word in words if word not in FILLERS]
+
     tally = Tally()
-    for utterance, speaker, *sides in pairs:
-        tally.add(Alignment(utterance, speaker, *([word for word in side if word not in FILLERS] for side in sides)))
+    for alignment in alignments((key, who, fluent(said), fluent(heard)) for key, who, said, heard in pairs):
+        tally.add(alignment)
     return tally
 
 
