@@ -21,6 +21,7 @@
 #   --token_type char|word|bpe --nbpe 300
 #   --asr_folds 5                cross-fitted recognisers and punctuation models
 #   --asr_data "PATH ..."        further corpora, for ASR training only
+#   --asr_on_corpus false        one recogniser, trained on --asr_data alone
 #   --lm_config conf/lm_ngram.yaml --inference_config conf/decode.yaml
 #   --punc_config CONF|none
 #   --cls_config "CONF ..." --cls_args "--epochs 5" --seeds 1
@@ -66,7 +67,7 @@ if ! $dry_run; then
   trap '[ $? -eq 0 ] || cogspeech results "${report_options[@]}" "$workdir" >/dev/null 2>&1' EXIT
 fi
 
-speech_dirs='' labelled_roots='' ctm=''
+speech_dirs='' held_out_dirs='' labelled_roots='' ctm=''
 if enter 1; then
   step prepare_data --layout "$layout" --lang "$lang" --targets "$score_columns" --folds "$folds" --cv_split "$cv_split" \
     "$corpus" "$data"
@@ -78,11 +79,11 @@ find_added_data
 $dry_run || check_confs
 
 if enter 2 audio; then
-  read_list "$speech_dirs"
+  read_list "$speech_dirs$held_out_dirs"
   for source in "$data"/{all,train,dev,test} "${listed[@]}"; do
     [[ -d $source || ($dry_run == true && ! -d $data && $source == */all) ]] || continue
     speeds=" $speed_perturb_factors "
-    [[ $source != "$data"/dev && $source != "$data"/test ]] || speeds=''
+    [[ $source != */dev && $source != */test && ($source != "$data/all" || $heard_folds != 0) ]] || speeds=''
     for speed in 1.0 ${speeds/ 1.0 / }; do
       step make_fbank --config "$fbank_config" --speed "$speed" --nj "$nj" "$source" "$(feature_dir "$dump" "$source" "$speed")"
     done
@@ -90,9 +91,9 @@ if enter 2 audio; then
 fi
 
 if enter 3 audio "$asr_trait"; then
-  step train_lm --config "$lm_config" --folds "$asr_folds" --added "$speech_dirs" "$data" "$lm_dir"
+  step train_lm --config "$lm_config" --folds "$heard_folds" --added "$speech_dirs" "$data" "$lm_dir"
   step train_asr --config "$asr_config" --args "$asr_args" --token_type "$token_type" --nbpe "$nbpe" \
-    --speed_perturb_factors "$speed_perturb_factors" --folds "$asr_folds" --added "$speech_dirs" --ngpu "$ngpu" \
+    --speed_perturb_factors "$speed_perturb_factors" --folds "$heard_folds" --added "$speech_dirs" --ngpu "$ngpu" \
     "$data" "$dump" "$asr_dir"
 fi
 

@@ -12,9 +12,9 @@ test_set() {
   if [ -d "$1/train" ]; then echo test; else echo all; fi
 }
 
-# count_splits DATA FOLDS: how many models cross-fitting trains.
+# count_splits DATA FOLDS: how many models cross-fitting trains. With 0 folds, one that hears none of the corpus.
 count_splits() {
-  if [ -f "$1/spk2fold" ]; then
+  if [[ -f $1/spk2fold && $2 -gt 0 ]]; then
     awk -v most="$2" 'NF && !seen[$2]++ { n++ } END { print n < most ? n : most }' "$1/spk2fold"
   else
     echo 1
@@ -44,7 +44,7 @@ read_list() {
 # feature_dir DUMP DATA_DIR [SPEED]: the same rule as in cogspeech.features.store.
 feature_dir() {
   local name=${2##*/}
-  [[ ! $2 =~ /added/([^/]+)/[^/]+$ ]] || name=added_${BASH_REMATCH[1]}
+  [[ ! $2 =~ /added/([^/]+)/[^/]+$ ]] || name=added_${BASH_REMATCH[1]}_$name
   [[ ${3:-1} =~ ^1(\.0*)?$ ]] || name+=_sp$3
   echo "$1/$name"
 }

@@ -6,11 +6,12 @@ egs=demo corpus='' workdir=. stage=1 stop_stage=8 dry_run=false
 lang='' folds=10 targets='' cv_split=official nj=0 inference_nj=0 ngpu=0
 fbank_config=conf/fbank.conf speed_perturb_factors="0.9 1.0 1.1"
 asr_config=conf/asr_tdnn_lstm_small.yaml asr_args='' asr_tag='' token_type=char nbpe=300 asr_folds=5 asr_data=''
+asr_on_corpus=true
 lm_config=conf/lm_ngram.yaml inference_config=conf/decode.yaml punc_config=conf/punc_birnn.yaml
 cls_config="conf/cls_bhann.yaml conf/cls_tfidf.yaml" cls_args='' seeds=1 glove=none extra_train=''
 option_names=(
   egs corpus workdir stage stop_stage dry_run lang folds targets cv_split nj inference_nj ngpu
-  fbank_config speed_perturb_factors asr_config asr_args asr_tag token_type nbpe asr_folds asr_data
+  fbank_config speed_perturb_factors asr_config asr_args asr_tag token_type nbpe asr_folds asr_data asr_on_corpus
   lm_config inference_config punc_config cls_config cls_args seeds glove extra_train
 )
 layout=auto caveat='' demo_corpus=''  # for egs/ alone to set
@@ -109,6 +110,8 @@ resolve_settings() {
   extra_suffix=''
   for path in "${speech_corpora[@]}"; do speech_suffix+=_with_$(corpus_name "$path"); done
   for path in "${labelled_corpora[@]}"; do extra_suffix+=_extra_$(corpus_name "$path"); done
+  $asr_on_corpus || speech_suffix+=_only
+  $asr_on_corpus || [ -n "$asr_data" ] || option_error "--asr_on_corpus false needs --asr_data"
   name=$(conf_name "$asr_config")
   asr_system=$name$(changed token_type)$([ "$token_type" != bpe ] || changed nbpe)$(changed fbank_config)
   asr_system+=$(changed speed_perturb_factors sp)$(changed asr_folds folds)${asr_args:+_$(slug "$asr_args")}$speech_suffix
@@ -144,6 +147,7 @@ find_added_data() {
     dir=$(added_root "$path")
     if $dry_run || { has "$dir" audio && has "$dir" transcripts; }; then
       speech_dirs+=$dir/all$'\n'
+      [ ! -d "$dir/test" ] || held_out_dirs+=$dir/test$'\n'
     else
       die "--asr_data $path: holds no transcribed audio of people who are not in the main corpus"
     fi
@@ -155,6 +159,9 @@ find_added_data() {
   done
   asr_trait=transcripts punc_trait=punctuation
   [ -z "$speech_dirs" ] || asr_trait=-
+  heard_folds=$asr_folds
+  $asr_on_corpus && corpus_has transcripts || heard_folds=0
+  $asr_on_corpus || [ ! -d "$data/train" ] || die "--asr_on_corpus false is for a labelled corpus; this one has a training set"
   [ "$punc_config" = none ] || corpus_has punctuation || ! cogspeech conf-has "$punc_config" text || punc_trait=-
 }
 

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cogspeech.asr.ngram import BOS, EOS, SMOOTHINGS
+from cogspeech.asr.ngram import BOS, EOS, SMOOTHINGS, Ngram, all_ngrams
 from cogspeech.asr.tokens import spoken_words
 from cogspeech.base.config import check_choice
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_text, replacing, write_lines, write_rows
+from cogspeech.base.privacy import MIN_PEOPLE, shared_terms
 from cogspeech.base.progress import notice
-from cogspeech.base.study import Portion, Split, utterances_in
+from cogspeech.base.study import Portion, Split, Study, utterances_in
 from cogspeech.base.text import UNKNOWN
 
 ARPA = "lm.arpa"
@@ -23,6 +24,7 @@ class LmConf:
     orders: Sequence[int] = (3, 4)
     smoothing: Sequence[str] = ("kneser_ney", "good_turing")
     text: Sequence[str] = ()  # further text files, a sentence a line
+    min_people: int = MIN_PEOPLE
     arpa: str = ""  # a finished model, used in place of all the above
 
     def __post_init__(self) -> None:
@@ -67,19 +69,33 @@ def _adopt(source: Path, target: Path) -> None:
             raise UserError(f"{source}: not a whole ARPA model with {BOS} and {EOS}; export it again")
 
 
-def train_lm(conf: LmConf, split: Split, lang: str, directory: Path) -> None:
+def _shareable(split: Split, outside: list[list[str]], order: int, lang: str, min_people: int) -> set[Ngram]:
+    spoken = [(u.speaker, words) for u in utterances_in(split.train) for words in _sentences([u.words], lang)]
+    shared = shared_terms((who for who, _ in spoken), (all_ngrams(words, order) for _, words in spoken), min_people)
+    shared.update(ngram for words in outside for ngram in all_ngrams(words, order))
+    if not any(ngram != (EOS,) for ngram in shared):
+        raise UserError(
+            f"{split.name}: no word was used by {min_people} training people; add people, or lower min_people"
+        )
+    return shared | {(EOS,)}
+
+
+def train_lm(conf: LmConf, split: Split, study: Study, directory: Path) -> None:
     """Write the candidate with the lowest dev perplexity."""
     if conf.arpa:
         _adopt(Path(conf.arpa), directory / ARPA)
         return
-    outside = [[line] for name in conf.text for line in read_text(Path(name)).splitlines()]
-    train, dev = _transcripts(split.train, lang) + _sentences(outside, lang), _transcripts(split.dev, lang)
+    lang, min_people = study.lang, study.min_people(conf.min_people)
+    outside = _sentences([[line] for name in conf.text for line in read_text(Path(name)).splitlines()], lang)
+    train, dev = _transcripts(split.train, lang) + outside, _transcripts(split.dev, lang)
     if not train:
         raise UserError(f"{split.name}: no transcripts to train a language model on; add some with --asr_data")
+    keep = _shareable(split, outside, max(conf.orders), lang, min_people) if min_people > 1 else None
     rows, best = [], None
     for order in conf.orders:
         for smoothing in conf.smoothing:
             model = SMOOTHINGS[smoothing](train, order)
+            model = model.pruned(keep) if keep else model
             perplexity, unknown = model.perplexity(dev)
             rows.append({"order": order, "smoothing": smoothing, "perplexity": f"{perplexity:.2f}", "oov": unknown})
             if best is None or perplexity < best[0]:

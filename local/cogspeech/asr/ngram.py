@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 
 BOS, EOS = "<s>", "</s>"
@@ -30,6 +30,21 @@ class NgramModel:
         known = [probability for ngram in ngrams if (probability := self.probability(ngram))]
         return math.exp(-sum(map(math.log, known)) / max(1, len(known))), len(ngrams) - len(known)
 
+    def pruned(self, keep: Set[Ngram]) -> "NgramModel":
+        """Without the other n-grams; their mass goes to backing off. `keep` holds every part of what it holds."""
+        model = NgramModel(self.order)
+        for size in range(1, self.order + 1):
+            level = {ngram: p for ngram, p in self.probabilities.items() if len(ngram) == size and ngram in keep}
+            for history, kept in _by_history(level):
+                mass = sum(kept.values())
+                lower = sum(model.probability(ngram[1:]) for ngram in kept) if history else 1.0
+                if lower > 1 - 1e-9:  # no word is left to back off to
+                    model.probabilities |= {ngram: p / mass for ngram, p in kept.items()}
+                else:
+                    model.probabilities |= kept
+                    model.backoffs[history] = (1 - mass) / (1 - lower)
+        return model
+
     def arpa_lines(self) -> Iterator[str]:
         levels = [sorted(ngram for ngram in self.probabilities if len(ngram) == n + 1) for n in range(self.order)]
         levels = [level for level in levels if level]
@@ -49,6 +64,10 @@ def _longest_ngrams(words: Sequence[str], order: int) -> Iterator[Ngram]:
     return (padded[max(0, end - order) : end] for end in range(2, len(padded) + 1))
 
 
+def all_ngrams(words: Sequence[str], order: int) -> Iterator[Ngram]:
+    return (ngram[start:] for ngram in _longest_ngrams(words, order) for start in range(len(ngram)))
+
+
 def _count(sentences: Sentences, order: int, continuations: bool) -> list[Counter[Ngram]]:
     """Counts by order. With `continuations`, a lower order counts the different words that precede each n-gram."""
     levels: list[Counter[Ngram]] = [Counter() for _ in range(order)]
@@ -61,8 +80,8 @@ def _count(sentences: Sentences, order: int, continuations: bool) -> list[Counte
     return levels
 
 
-def _by_history(level: Counter[Ngram]) -> Iterable[tuple[Ngram, dict[Ngram, int]]]:
-    groups: dict[Ngram, dict[Ngram, int]] = defaultdict(dict)
+def _by_history[Value](level: dict[Ngram, Value]) -> Iterable[tuple[Ngram, dict[Ngram, Value]]]:
+    groups: dict[Ngram, dict[Ngram, Value]] = defaultdict(dict)
     for ngram, count in level.items():
         groups[ngram[:-1]][ngram] = count
     return groups.items()

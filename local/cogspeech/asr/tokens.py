@@ -1,6 +1,5 @@
 """The recogniser's output units: characters, words or sentencepiece pieces."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from io import BytesIO
@@ -58,8 +57,8 @@ class Tokens:
     def train(cls, kind: str, sentences: Sequence[Sequence[str]], nbpe: int) -> "Tokens":
         pieces = _train_pieces(sentences, nbpe) if kind == "bpe" else None
         spell = cls(kind, [], pieces).spell
-        counts = Counter(unit for words in sentences for word in words for unit in spell(word))
-        return cls(kind, [BLANK, UNKNOWN, *sorted(counts, key=lambda unit: (-counts[unit], unit)), SOS_EOS], pieces)
+        units = {unit for words in sentences for word in words for unit in spell(word)}
+        return cls(kind, [BLANK, UNKNOWN, *sorted(units), SOS_EOS], pieces)
 
     def save(self, directory: Path) -> None:
         if self.pieces:

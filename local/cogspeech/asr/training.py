@@ -18,6 +18,7 @@ from cogspeech.base.config import Conf
 from cogspeech.base.datadir import UNTIMED, UNTRANSCRIBED, Utterance
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import replacing, write_rows
+from cogspeech.base.privacy import shared_terms
 from cogspeech.base.progress import notice
 from cogspeech.base.study import NO_AUDIO, Portion, Split
 from cogspeech.base.text import UNKNOWN
@@ -39,6 +40,7 @@ class Recipe:
     nbpe: int
     lang: str
     ngpu: int
+    min_people: int = 1
 
 
 def _why_unusable(utterance: Utterance, words: list[str]) -> str:
@@ -103,13 +105,29 @@ def _keep_final_model(args: argparse.Namespace, directory: Path) -> None:
     shutil.rmtree(directory / "shapes")
 
 
+def _train_tokens(selection: _Selection, split: Split, recipe: Recipe) -> Tokens:
+    usable = selection.transcripts(split.train)
+    spoken = [(u.speaker, usable[at][u.id]) for at in usable for u in split.train[at] if u.id in usable[at]]
+    if not spoken:
+        raise UserError(f"{split.name}: no transcribed, timed speech to train on; add some with --asr_data")
+    people, sentences = zip(*spoken, strict=True)
+    if recipe.token_type == "char" or recipe.min_people == 1:
+        return Tokens.train(recipe.token_type, sentences, recipe.nbpe)
+    shared = shared_terms(people, sentences, recipe.min_people)
+    if not shared:
+        raise UserError(f"{split.name}: no word was used by {recipe.min_people} training people; use --token_type char")
+    # Pieces still learn the letters of the rare words, so that they can spell them.
+    spelled = [
+        [part for word in words for part in ([word] if word in shared else word * (recipe.token_type == "bpe"))]
+        for words in sentences
+    ]
+    return Tokens.train(recipe.token_type, spelled, recipe.nbpe)
+
+
 def train(conf: Conf, source: object, split: Split, recipe: Recipe, directory: Path) -> None:
     compute.device(recipe.ngpu)
     selection = _Selection(recipe)
-    sentences = [words for transcripts in selection.transcripts(split.train).values() for words in transcripts.values()]
-    if not sentences:
-        raise UserError(f"{split.name}: no transcribed, timed speech to train on; add some with --asr_data")
-    tokens = Tokens.train(recipe.token_type, sentences, recipe.nbpe)
+    tokens = _train_tokens(selection, split, recipe)
     tokens.save(directory)
     args = parse_conf(
         conf,

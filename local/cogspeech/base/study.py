@@ -9,12 +9,14 @@ from pathlib import Path
 from cogspeech.base.datadir import DataDir, Utterance, read_data_dir
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_json, read_rows
+from cogspeech.base.privacy import MIN_PEOPLE
 from cogspeech.base.tables import read_table
 
 ALL = "all"  # a cross-validated corpus
 NO_AUDIO = "no_audio"  # its recordings that lack audio while others have it; Kaldi cannot mix the two
 TRAIN, DEV, TEST = "train", "dev", "test"
 DEV_SHARE = 0.1
+FEWEST_SPEAKERS = 5
 RECORDING_COLUMNS = ("recording", "speaker", "label", "age", "sex", "education", "retraces")  # then the scores
 
 type Portion = dict[Path, list[Utterance]]  # by data directory
@@ -38,6 +40,12 @@ def hold_out(names: Iterable[str], share: float = DEV_SHARE) -> set[str]:
     """A pseudo-random share of the names, at least one, that depends on nothing but the names."""
     ordered = sorted(set(names), key=lambda name: hashlib.sha256(name.encode()).digest())
     return set(ordered[: max(1, round(share * len(ordered)))]) if len(ordered) > 1 else set()
+
+
+def dev_units(utterances: Sequence[Utterance]) -> dict[str, str]:
+    """What each utterance is held out with: its speaker, unless losing one would cost too much training data."""
+    by_speaker = len({u.speaker for u in utterances}) >= FEWEST_SPEAKERS
+    return {u.id: u.speaker if by_speaker else u.id for u in utterances}
 
 
 def fold_order(folds: Iterable[str]) -> list[str]:
@@ -70,6 +78,10 @@ class Study:
     def scores(self) -> list[str]:
         return [column for column in self.recordings[0] if column not in RECORDING_COLUMNS] if self.recordings else []
 
+    def min_people(self, wanted: int = MIN_PEOPLE) -> int:
+        """How many people must have used a word or phrase. Nothing is packed from a corpus of speech alone."""
+        return wanted if self.is_cross_validated else 1
+
     @cached_property
     def folds(self) -> dict[str, str]:
         """Each person's fold. Keyed by person, so that nobody can be in two."""
@@ -84,9 +96,11 @@ class Study:
         """The folds that each cross-fitted model is kept from, by the model's name."""
         if not self.is_cross_validated:
             return {"main": []}
+        folds = fold_order(self.folds.values())
+        if count == 0:  # one model, which learns from added corpora alone
+            return {"main": folds}
         if count < 2:
             raise UserError("--asr_folds must be 2 or more: a model may not transcribe the people that it heard")
-        folds = fold_order(self.folds.values())
         count = min(count, len(folds))
         return {f"fold{number + 1}": folds[number::count] for number in range(count)}
 
@@ -97,7 +111,17 @@ class Study:
         unheard = {utterance.speaker for utterance in utterances_in(split.test) + utterances_in(split.dev)}
         for directory in extra:
             split.train[directory] = [u for u in read_data_dir(directory).utterances if u.speaker not in unheard]
+        if extra and not any(u.words and not u.flag for u in split.dev.get(self.root / self.sets[0], [])):
+            self._borrow_dev(split, extra[-1])
         return split
+
+    @staticmethod
+    def _borrow_dev(split: Split, directory: Path) -> None:
+        utterances = split.train[directory]
+        units = dev_units(utterances)
+        chosen = hold_out(units.values())
+        split.dev = {directory: [u for u in utterances if units[u.id] in chosen]}
+        split.train[directory] = [u for u in utterances if units[u.id] not in chosen]
 
     def _own_split(self, name: str, count: int) -> Split:
         split = Split(name)

@@ -11,15 +11,24 @@ from cogspeech.base.datadir import UNTRANSCRIBED, DataDir, Utterance
 from cogspeech.base.errors import UserError, raise_all
 from cogspeech.base.files import write_json, write_lines, write_rows
 from cogspeech.base.stamps import SOURCES
-from cogspeech.base.study import ALL, DEV, NO_AUDIO, RECORDING_COLUMNS, TEST, TRAIN, Study, hold_out
+from cogspeech.base.study import (
+    ALL,
+    DEV,
+    FEWEST_SPEAKERS,
+    NO_AUDIO,
+    RECORDING_COLUMNS,
+    TEST,
+    TRAIN,
+    Study,
+    dev_units,
+    hold_out,
+)
 from cogspeech.base.tables import write_table
 from cogspeech.base.text import SENTENCE_ENDS, is_han
 from cogspeech.corpora.corpus import Corpus, Note
 from cogspeech.corpora.duplicates import known_speakers
 from cogspeech.corpora.folds import assign_folds
 from cogspeech.corpora.segmenting import to_utterances
-
-_FEWEST_SPEAKERS = 5  # with fewer, holding one out would cost too much of the training data
 
 
 def _make_ids_safe(corpus: Corpus, source: Path) -> None:
@@ -69,10 +78,9 @@ def _collect(corpus: Corpus, source: Path) -> dict[str, DataDir]:
 def _carve(sets: dict[str, DataDir], name: str, corpus: Corpus, source: Path) -> None:
     """Move a tenth of the training speakers to a set that the corpus lacks."""
     train = sets[TRAIN]
-    units = {u.id: u.speaker for u in train.utterances}
-    if len(set(units.values())) < _FEWEST_SPEAKERS:
-        units = {u.id: u.id for u in train.utterances}
-        corpus.notes.append(Note(name, "shares speakers", f"under {_FEWEST_SPEAKERS} training speakers to draw from"))
+    units = dev_units(train.utterances)
+    if len({u.speaker for u in train.utterances}) < FEWEST_SPEAKERS:
+        corpus.notes.append(Note(name, "shares speakers", f"under {FEWEST_SPEAKERS} training speakers to draw from"))
     if not (chosen := hold_out(units.values())):
         raise UserError(f"{source}: too few utterances to set a {name} set aside")
     sets[name] = train.subset(u for u in train.utterances if units[u.id] in chosen)
@@ -142,17 +150,13 @@ def _write_recordings(corpus: Corpus, root: Path) -> list[str]:
 
 
 def prepare(corpus: Corpus, source: Path, root: Path, lang: str, fold_count: int, apart_from: Path | None) -> None:
-    """Write data directories under `root`. For a corpus that only adds training data, write the one set `all`."""
+    """Write data directories under `root`. An added corpus becomes `all`, less its own `test` set."""
     training_only = apart_from is not None
     corpus.recordings.sort(key=lambda recording: recording.id)  # the order of a table's rows changes nothing
     _make_ids_safe(corpus, source)
     if training_only and corpus.speech_only:
         for recording in corpus.recordings:
-            if recording.fold == TEST:
-                corpus.leave_out(recording.id, "in the added corpus's test set")
-        corpus.recordings = [recording for recording in corpus.recordings if recording.fold != TEST]
-        for recording in corpus.recordings:
-            recording.fold = ALL
+            recording.fold = TEST if recording.fold == TEST else ALL
     sets = _collect(corpus, source)
     folds = {} if corpus.speech_only or training_only else assign_folds(corpus, fold_count, source)
     if len(set(folds.values())) == 1 and not corpus.problems:

@@ -13,7 +13,7 @@ from cogspeech.base.datadir import Utterance
 def feature_dir(dump: Path, data_dir: Path, speed: str = "1.0") -> Path:
     """Where run.sh puts a data directory's features: dump/<tag>/<set>, with the corpus's name for an added one."""
     added = data_dir.parent.parent.name == "added"
-    name = f"added_{data_dir.parent.name}" if added else data_dir.name
+    name = f"added_{data_dir.parent.name}_{data_dir.name}" if added else data_dir.name
     return dump / (name if float(speed) == 1 else f"{name}_sp{speed}")
 
 

@@ -1,6 +1,7 @@
 """Refuse a faulty conf before any stage starts. Confs that have passed are remembered, and not loaded again."""
 
 import argparse
+import contextlib
 import hashlib
 import json
 import logging
@@ -29,9 +30,10 @@ def _check(kind: str, conf: Conf, path: Path, fbank: Path | None) -> None:
     from cogspeech.punctuation import build_punctuator
 
     if kind == "asr" and fbank:
-        from cogspeech.asr.task import check_conf
-
         logging.disable(logging.WARNING)
+        with contextlib.redirect_stdout(None):  # ESPnet chatters as it loads
+            from cogspeech.asr.task import check_conf
+
         check_conf(conf, path, construct(Fbank, load_conf(fbank), fbank).size)
     elif kind in ("cls", "punc"):
         (build_estimator if kind == "cls" else build_punctuator)(conf, path)

@@ -33,5 +33,6 @@ def run(args: argparse.Namespace) -> None:
         nbpe=int(stamp.options.get("nbpe", 0)),
         lang=study.lang,
         ngpu=args.ngpu,
+        min_people=study.min_people(),
     )
     training.train(stamp.conf, stamp.conf_file, split, recipe, args.directory / split.name)

@@ -19,4 +19,4 @@ def run(args: argparse.Namespace) -> None:
     study, folds = Study(args.data), folds_of(args.directory)
     split = study.split(split_name(study.groups(folds), args.split), folds, args.added)
     if not (args.directory / split.name / ARPA).exists():
-        train_lm(conf_of(LmConf, args.directory), split, study.lang, args.directory / split.name)
+        train_lm(conf_of(LmConf, args.directory), split, study, args.directory / split.name)
