@@ -67,7 +67,7 @@ if ! $dry_run; then
   trap '[ $? -eq 0 ] || cogspeech results "${report_options[@]}" "$workdir" >/dev/null 2>&1' EXIT
 fi
 
-speech_dirs='' held_out_dirs='' labelled_roots='' ctm=''
+speech_dirs='' held_out_dirs='' labelled_roots='' encoders='' ctm=''
 if enter 1; then
   step prepare_data --layout "$layout" --lang "$lang" --targets "$score_columns" --folds "$folds" --cv_split "$cv_split" \
     "$corpus" "$data"
@@ -76,6 +76,7 @@ if enter 1; then
   done
 fi
 find_added_data
+plan_asr
 $dry_run || check_confs
 
 if enter 2 audio; then
@@ -83,7 +84,7 @@ if enter 2 audio; then
   for source in "$data"/{all,train,dev,test} "${listed[@]}"; do
     [[ -d $source || ($dry_run == true && ! -d $data && $source == */all) ]] || continue
     speeds=" $speed_perturb_factors "
-    [[ $source != */dev && $source != */test && ($source != "$data/all" || $heard_folds != 0) ]] || speeds=''
+    [[ $backend == espnet && $source != */dev && $source != */test && ($source != "$data/all" || $heard_folds != 0) ]] || speeds=''
     for speed in 1.0 ${speeds/ 1.0 / }; do
       step make_fbank --config "$fbank_config" --speed "$speed" --nj "$nj" "$source" "$(feature_dir "$dump" "$source" "$speed")"
     done
@@ -91,24 +92,34 @@ if enter 2 audio; then
 fi
 
 if enter 3 audio "$asr_trait"; then
-  step train_lm --config "$lm_config" --folds "$heard_folds" --added "$speech_dirs" "$data" "$lm_dir"
-  step train_asr --config "$asr_config" --args "$asr_args" --token_type "$token_type" --nbpe "$nbpe" \
-    --speed_perturb_factors "$speed_perturb_factors" --folds "$heard_folds" --added "$speech_dirs" --ngpu "$ngpu" \
-    "$data" "$dump" "$asr_dir"
+  [ -z "$lm_dir" ] || step train_lm --config "$lm_config" --folds "$heard_folds" --added "$speech_dirs" "$data" "$lm_dir"
+  options=(--config "$asr_config" --args "$asr_args" --folds "$heard_folds" --added "$speech_dirs" --ngpu "$ngpu")
+  if [ "$backend" = espnet ]; then
+    step train_asr "${options[@]}" --token_type "$token_type" --nbpe "$nbpe" \
+      --speed_perturb_factors "$speed_perturb_factors" "$data" "$dump" "$asr_dir"
+  else
+    step load_asr "${options[@]}" "$data" "$dump" "$asr_dir"
+  fi
+  [ "$backend" != espnet ] || encoders=$asr_dir
 fi
 
 set=$(test_set "$data")
 if enter 4 audio "$asr_trait"; then
-  step decode --config "$inference_config" --lm "$lm_dir" --nj "$inference_nj" --ngpu "$ngpu" \
-    "$data" "$dump" "$asr_dir" "$decode_dir"
+  step decode --config "$inference_config" --lm "$lm_dir" --added "$speech_dirs" --held_out "$held_out_dirs" \
+    --nj "$inference_nj" --ngpu "$ngpu" "$data" "$dump" "$asr_dir" "$decode_dir"
   ctm=$decode_dir/$set/ctm
 fi
 
-if enter 5 audio transcripts; then
-  for metric in wer cer; do
-    step score_asr --metric $metric --system "$asr_system" --lang "$lang" \
-      "$data/$set" "$decode_dir/$set/text" "$decode_dir/$set/score_$metric"
+if enter 5 audio "$asr_trait"; then
+  read_list "$held_out_dirs"
+  ! corpus_has transcripts || listed+=("$data/$set")
+  for source in "${listed[@]}"; do
+    decoded=$decode_dir/$(set_name "$source")
+    for metric in wer cer; do
+      step score_asr --metric $metric --system "$asr_system" --lang "$lang" "$source" "$decoded/text" "$decoded/score_$metric"
+    done
   done
+  corpus_has transcripts || log "stage 5: the corpus has no transcripts to score against"
 fi
 
 manual_punc='' asr_punc=''

@@ -41,10 +41,29 @@ read_list() {
   done <<<"$1"
 }
 
-# feature_dir DUMP DATA_DIR [SPEED]: the same rule as in cogspeech.features.store.
+# add_speech_inputs DATA DUMP "SPEED..." [ADDED_DIR...]: add what a recogniser learns from, given $folds.
+add_speech_inputs() {
+  local source speed speeds tables="text utt2spk utt2flag"
+  add_inputs "$1" "all train dev" "$tables"
+  for source in "${@:4}"; do add_inputs "${source%/*}" "${source##*/}" "$tables"; done
+  for source in "$1"/{all,train,dev} "${@:4}"; do
+    speeds=$3
+    [[ $source != "$1/dev" && ($source != "$1/all" || ${folds:?} != 0) ]] || speeds=''
+    for speed in 1.0 $speeds; do
+      [ ! -d "$source" ] || inputs+=("$(feature_dir "$2" "$source" "$speed")")
+    done
+  done
+}
+
+# set_name DATA_DIR: the same rule as in cogspeech.base.study.
+set_name() {
+  if [[ $1 =~ /added/([^/]+)/[^/]+$ ]]; then echo "added_${BASH_REMATCH[1]}_${1##*/}"; else echo "${1##*/}"; fi
+}
+
+# feature_dir DUMP DATA_DIR [SPEED]
 feature_dir() {
-  local name=${2##*/}
-  [[ ! $2 =~ /added/([^/]+)/[^/]+$ ]] || name=added_${BASH_REMATCH[1]}_$name
+  local name
+  name=$(set_name "$2")
   [[ ${3:-1} =~ ^1(\.0*)?$ ]] || name+=_sp$3
   echo "$1/$name"
 }

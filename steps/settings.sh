@@ -140,7 +140,7 @@ corpus_has() {
   [[ $1 == - || ! -f $data/traits ]] || has "$data" "$1"
 }
 
-# Which added corpora hold what, and so what stages 3 and 6 need from the main one.
+# Which added corpora hold what, and what stage 6 needs from the main one.
 find_added_data() {
   local path dir
   for path in "${speech_corpora[@]}"; do
@@ -157,12 +157,22 @@ find_added_data() {
     $dry_run || has "$dir" labels || die "--extra_train $path: holds no labelled recordings of people who are not in the main corpus"
     labelled_roots+=$dir$'\n'
   done
-  asr_trait=transcripts punc_trait=punctuation
-  [ -z "$speech_dirs" ] || asr_trait=-
-  heard_folds=$asr_folds
-  $asr_on_corpus && corpus_has transcripts || heard_folds=0
-  $asr_on_corpus || [ ! -d "$data/train" ] || die "--asr_on_corpus false is for a labelled corpus; this one has a training set"
+  punc_trait=punctuation
   [ "$punc_config" = none ] || corpus_has punctuation || ! cogspeech conf-has "$punc_config" text || punc_trait=-
+}
+
+# What the recogniser needs from the corpus, how it is cross-fitted, and whether it has an n-gram.
+plan_asr() {
+  local plan='espnet true' learns has_text=true
+  if corpus_has audio && [ "$stop_stage" -ge 2 ]; then plan=$(cogspeech plan-asr --overrides="$asr_args" "$asr_config"); fi
+  read -r backend learns _ <<<"$plan"
+  $asr_on_corpus || [ ! -d "$data/train" ] || die "--asr_on_corpus false is for a labelled corpus; this one has a training set"
+  asr_trait=- heard_folds=$asr_folds
+  $asr_on_corpus && corpus_has transcripts || heard_folds=0
+  [[ -n $speech_dirs ]] || corpus_has transcripts || has_text=false
+  ! $learns || $has_text || asr_trait=transcripts
+  if [[ $backend =~ ^(whisper|import)$ || $has_text == false ]]; then lm_dir='' heard_folds=0; fi
+  [ "$backend" != import ] || held_out_dirs=''
 }
 
 # Only the confs of the stages that will run: checking one loads its libraries.

@@ -12,17 +12,8 @@ option_names=(config args token_type nbpe speed_perturb_factors folds added ngpu
 data=$1 dump=$2 dir=$3
 config=$(find_conf "$config")
 
-tables="text utt2spk utt2flag"
-add_inputs "$data" "all train dev" "$tables"
 read_list "$added"
-for source in "$data"/{all,dev} "${listed[@]}"; do  # dev speech is at its own speed
-  [ ! -d "$source" ] || inputs+=("$(feature_dir "$dump" "$source")")
-done
-for extra in "${listed[@]}"; do add_inputs "${extra%/*}" "${extra##*/}" "$tables"; done
-for source in "$data/all" "$data/train" "${listed[@]}"; do
-  [[ -d $source && ($source != "$data/all" || $folds != 0) ]] || continue
-  for speed in $speed_perturb_factors; do inputs+=("$(feature_dir "$dump" "$source" "$speed")"); done
-done
+add_speech_inputs "$data" "$dump" "$speed_perturb_factors" "${listed[@]}"
 settings=(token_type="$token_type" speed_perturb_factors="$speed_perturb_factors" folds="$folds")
 [ "$token_type" != bpe ] || settings+=(nbpe="$nbpe")
 

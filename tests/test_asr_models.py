@@ -2,18 +2,22 @@ import copy
 
 import pytest
 import torch
-from espnet2.legacy.nets.batch_beam_search import BatchBeamSearch
 from espnet2.legacy.nets.beam_search import BeamSearch
 from espnet2.legacy.nets.pytorch_backend.rnn.attentions import AttLoc
+from espnet2.legacy.nets.scorers.ctc import CTCPrefixScorer
+from espnet2.legacy.nets.scorers.length_bonus import LengthBonus
 
-from cogspeech.asr.attention import RnnBatchScorer
+from cogspeech.asr.beam import beam_search
+from cogspeech.asr.decode_conf import DecodeConf
+from cogspeech.asr.network import build_network, load_weights
 from cogspeech.asr.specaug import DeltaSpecAug
-from cogspeech.asr.task import check_conf, check_model, load_weights, parse_conf
+from cogspeech.asr.task import check_conf, check_model, parse_conf
 from cogspeech.base.config import load_conf
 from cogspeech.base.errors import UserError
 from helpers import ROOT
 
 UNITS = ["<blank>", "<unk>", *"abcdef", "<sos/eos>"]
+ESPNET_CONFS = sorted(path.stem for path in ROOT.glob("conf/asr_*.yaml") if "backend" not in load_conf(path))
 
 
 def build(name, overrides=""):
@@ -22,7 +26,7 @@ def build(name, overrides=""):
     return check_model(parse_conf(conf, name, token_list=UNITS, input_size=120), name)
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("conf/asr_*.yaml")))
+@pytest.mark.parametrize("name", ESPNET_CONFS)
 def test_every_conf_takes_a_training_step(name):
     model = build(name)
     loss = model(
@@ -42,7 +46,7 @@ def test_padding_does_not_change_the_encoding(name):
 
 
 @torch.no_grad()
-def test_fast_attention_and_batched_search_equal_espnets():
+def test_fast_attention_equals_espnets():
     fast = build("asr_las_small").eval().decoder
     fast.output.weight *= 20
     stock = copy.deepcopy(fast)
@@ -50,12 +54,37 @@ def test_fast_attention_and_batched_search_equal_espnets():
     encoded = torch.randn(2, 20, 256)
     inputs = encoded, torch.tensor([20, 11]), torch.tensor([[8, 2, 3], [8, 4, 5]]), torch.tensor([3, 3])
     torch.testing.assert_close(fast(*inputs)[0], stock(*inputs)[0], atol=1e-4, rtol=1e-4)
-    ours, theirs = (
-        search({"decoder": scorer}, {"decoder": 1.0}, 4, len(UNITS), 8, 8)(encoded[0], 0.4)[0]
-        for search, scorer in ((BatchBeamSearch, RnnBatchScorer(fast)), (BeamSearch, stock))
+
+
+@pytest.mark.parametrize(
+    "settings", [{"ctc_weight": 0.0}, {}, {"penalty": 0.8}, {"maxlenratio": 0.3, "minlenratio": 0.2}]
+)
+@torch.no_grad()
+def test_batched_beam_search_finds_what_espnets_does(settings):
+    model, conf = build("asr_las_small").eval(), DecodeConf(beam_size=4, **settings)
+    model.decoder.output.weight *= 20
+    model.ctc.ctc_lo.weight *= 5
+    encoded, lengths = torch.randn(8, 20, 256), torch.tensor([20, 19, 17, 14, 12, 11, 8, 5])
+    ours = beam_search(
+        model.decoder, encoded, lengths, model.ctc.log_softmax(encoded) if conf.ctc_weight else None, conf
     )
-    assert ours.yseq.tolist() == theirs.yseq.tolist()
-    assert float(ours.score) == pytest.approx(float(theirs.score), abs=1e-3)
+    model.decoder.att_list[0].__class__ = AttLoc
+    scorers = {"decoder": model.decoder, "ctc": CTCPrefixScorer(model.ctc, 8), "bonus": LengthBonus(len(UNITS))}
+    weights = {"decoder": 1 - conf.ctc_weight, "ctc": conf.ctc_weight, "bonus": conf.penalty}
+    search = BeamSearch(scorers, weights, 4, len(UNITS), 8, 8, pre_beam_score_key="full")
+    best = [search(steps[:n], conf.maxlenratio, conf.minlenratio)[0] for steps, n in zip(encoded, lengths, strict=True)]
+    assert ours == [[unit for unit in found.yseq.tolist() if unit not in (0, 8)] for found in best]
+    assert any(ours)
+
+
+@pytest.mark.parametrize("overrides", ["", "--normalize utterance_mvn --model_conf ctc_weight=0"])
+@torch.no_grad()
+def test_the_inference_network_is_espnets_model(overrides):
+    args = parse_conf(load_conf(ROOT / "conf/asr_las_small.yaml", overrides), "", token_list=UNITS, input_size=120)
+    stock, light, speech = check_model(args, "").eval(), build_network(args).eval(), torch.randn(2, 60, 120) + 3
+    load_weights(light, stock.state_dict(), "")
+    assert type(light) is not type(stock)
+    torch.testing.assert_close(*(model.encode(speech.clone(), torch.tensor([60, 33])) for model in (light, stock)))
 
 
 def test_specaugment_masks_deltas_with_their_filterbanks():

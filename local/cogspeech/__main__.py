@@ -1,6 +1,7 @@
 """`cogspeech TOOL ...`. A tool's module is imported only when it runs, so that start-up stays short."""
 
 import argparse
+import gc
 import importlib
 import os
 import signal
@@ -43,6 +44,7 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(100_000, 20, 100)  # full collections otherwise take a quarter of torch's and ESPnet's import time
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     try:
         sys.exit(_dispatch(sys.argv[1:]))
@@ -55,6 +57,8 @@ def main() -> None:
         sys.exit(f"error: {where}{error.strerror or error}")
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        gc.freeze()  # and half a second at exit
 
 
 if __name__ == "__main__":

@@ -10,16 +10,15 @@ from pathlib import Path
 import torch
 from espnet2.iterators.abs_iter_factory import AbsIterFactory
 from espnet2.samplers.build_batch_sampler import build_batch_sampler
-from torch.nn.utils.rnn import pad_sequence
 
-from cogspeech.base.ark import Features
+from cogspeech.base.compute import pad
 from cogspeech.base.tables import write_table
-from cogspeech.features.store import SpeakerNormalised
+from cogspeech.features.store import Matrices
 
 
 @dataclass(slots=True)
 class Example:
-    features: Features | SpeakerNormalised
+    features: Matrices
     key: str
     labels: list[int]
 
@@ -31,10 +30,6 @@ class Example:
     def ctc_steps(self) -> int:
         """CTC needs a step for each label, and a blank between equal ones."""
         return len(self.labels) + sum(a == b for a, b in pairwise(self.labels))
-
-
-def pad(matrices: Sequence[torch.Tensor], value: float = 0) -> tuple[torch.Tensor, torch.Tensor]:
-    return pad_sequence(list(matrices), True, value), torch.tensor([len(matrix) for matrix in matrices])
 
 
 class Batches(AbsIterFactory):

@@ -1,61 +1,59 @@
-"""Stage 4: tune the search on dev speech, and transcribe."""
+"""Stage 4 for models that score units: tune the search on dev speech, and transcribe."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
+from typing import Protocol
 
 import kaldialign
 import numpy as np
-import torch
 
+from cogspeech.asr.decode_conf import DecodeConf
 from cogspeech.asr.graph import GraphSearch, build_graph
-from cogspeech.asr.recogniser import Recogniser
-from cogspeech.asr.tokens import spoken_words
-from cogspeech.asr.training import FEWEST_FRAMES
-from cogspeech.asr.word_times import quiet_frames, unit_steps, word_spans
-from cogspeech.base.ark import Features
-from cogspeech.base.compute import batches_by_length
+from cogspeech.asr.speech import Hypotheses, Speech
+from cogspeech.asr.tokens import Tokens, spoken_words
+from cogspeech.asr.word_times import time_words, unit_steps
 from cogspeech.base.ctm import TimedWord
 from cogspeech.base.datadir import Utterance
 from cogspeech.base.files import read_json, write_json, write_rows
-from cogspeech.base.progress import Progress, notice
+from cogspeech.base.progress import notice
 from cogspeech.base.study import hold_out
 from cogspeech.base.text import scored_words
-from cogspeech.features.fbank import Fbank
-from cogspeech.features.store import open_features
 
 WEIGHTS_FILE = "weights.json"
-_BATCH_FRAMES = 8000
-_TUNING_FRAMES = 90_000  # a quarter of an hour settles two weights
+_TUNING_SECONDS = 900  # enough to settle two weights
 
 
-def _encode(
-    recogniser: Recogniser, directory: Path, utterances: list[Utterance], wanted: list[Utterance], job: int, jobs: int
-) -> Iterator[tuple[Utterance, torch.Tensor]]:
-    """One job's share of the batches. Batches are made before they are shared, so `jobs` changes no result."""
-    features = open_features(directory, utterances, recogniser.args.speaker_cmvn)
-    wanted = [utterance for utterance in wanted if features.frames[utterance.id] >= FEWEST_FRAMES]
-    batches = list(batches_by_length([features.frames[u.id] for u in wanted], _BATCH_FRAMES))[job - 1 :: jobs]
-    progress = Progress(len(batches))
-    for done, batch in enumerate(batches, 1):
-        chosen = [wanted[index] for index in batch]
-        yield from zip(chosen, recogniser.encode([features[u.id] for u in chosen]), strict=True)
-        progress.update(done)
+@dataclass
+class Heard:
+    utterance: Utterance
+    scores: np.ndarray | None  # CTC's log probabilities, a row a step
+    steps: int
+    energy: np.ndarray  # the log energy of each frame
+    frame_shift: float
+    units: list[int] = field(default_factory=list)  # what beam search found
 
 
-def tune_graph(recogniser: Recogniser, arpa: Path, features: Path, dev: list[Utterance], lang: str, out: Path) -> None:
+class Listener(Protocol):
+    tokens: Tokens
+    conf: DecodeConf
+
+    def hear(
+        self, speech: Speech, wanted: list[Utterance], search: bool, job: int = 1, jobs: int = 1
+    ) -> Iterator[Heard]: ...
+
+
+def tune_graph(listener: Listener, arpa: Path, dev: Speech, lang: str, out: Path) -> None:
     """Build the graph, and pick the LM weight and the insertion penalty with the fewest dev errors."""
-    conf = recogniser.conf
-    if unspelled := build_graph(arpa, recogniser.tokens, lang, out):
+    conf = listener.conf
+    if unspelled := build_graph(arpa, listener.tokens, lang, out):
         notice(f"{unspelled} words of {arpa} are not in the lexicon: the recogniser's tokens cannot spell them")
-    scored = [utterance for utterance in dev if not utterance.flag]
-    frames = Features(features).frames
-    if (share := _TUNING_FRAMES / max(1, sum(frames[u.id] for u in scored))) < 1:
+    scored = [utterance for utterance in dev.data.utterances if not utterance.flag]
+    if (share := _TUNING_SECONDS / max(1, sum(map(dev.data.seconds, scored)))) < 1:
         sample = hold_out((u.id for u in scored), share)
         scored = [u for u in scored if u.id in sample]
-    pairs = [
-        (scored_words(" ".join(u.words), lang), recogniser.log_probabilities(encoded))
-        for u, encoded in _encode(recogniser, features, dev, scored, 1, 1)
-    ]
+    pairs = [(scored_words(" ".join(h.utterance.words), lang), h.scores) for h in listener.hear(dev, scored, False)]
     search = GraphSearch(out, conf.graph_beam, conf.max_active)
     errors: dict[tuple[float, float], int] = {}
 
@@ -65,7 +63,7 @@ def tune_graph(recogniser: Recogniser, arpa: Path, features: Path, dev: list[Utt
             errors[weights] = sum(
                 kaldialign.edit_distance(reference, scored_words(" ".join(search(scores)), lang))["total"]
                 for reference, scores in pairs
-                if reference
+                if reference and scores is not None
             )
         return errors[weights]
 
@@ -84,36 +82,28 @@ def tune_graph(recogniser: Recogniser, arpa: Path, features: Path, dev: list[Utt
     notice(f"{out.name}: LM weight {best[0]}, insertion penalty {best[1]}, dev WER {100 * errors[best] / total:.2f}")
 
 
-class Transcriber:
-    def __init__(self, recogniser: Recogniser, search: str, graph_dir: Path, fbank: Fbank, lang: str) -> None:
-        self.recogniser, self.search, self.fbank, self.lang = recogniser, search, fbank, lang
+class UnitTranscriber:
+    def __init__(self, listener: Listener, search: str, graph_dir: Path, lang: str) -> None:
+        self.listener, self.search, self.lang = listener, search, lang
         if search == "graph":
-            self.graph = GraphSearch(graph_dir, recogniser.conf.graph_beam, recogniser.conf.max_active)
+            self.graph = GraphSearch(graph_dir, listener.conf.graph_beam, listener.conf.max_active)
             self.graph.set_weights(**read_json(graph_dir / WEIGHTS_FILE))
 
-    def _timed_words(self, encoded: torch.Tensor, raw: np.ndarray, offset: float) -> list[TimedWord]:
-        recogniser = self.recogniser
-        scores = recogniser.log_probabilities(encoded) if recogniser.model.ctc else None
-        if self.search == "graph" and scores is not None:
-            units = recogniser.tokens.encode(spoken_words(self.graph(scores), self.lang))
-        else:
-            units = recogniser.greedy_search(encoded) if self.search == "greedy" else recogniser.beam_search(encoded)
-        if not (words := recogniser.tokens.decode(units)):
-            return []
-        frames = ((unit_steps(scores, units, len(encoded)) + 0.5) * len(raw) / len(encoded)).astype(int)
-        energy = np.logaddexp.reduce(raw[:, self.fbank.use_energy : self.fbank.static_size], axis=1)
-        spans = word_spans([(frames[at[0]], frames[at[-1]]) for _, at in words], quiet_frames(energy))
-        shift = self.fbank.frame_shift / 1000
-        return [
-            TimedWord(word, offset + start * shift, offset + end * shift)
-            for (word, _), (start, end) in zip(words, spans, strict=True)
-        ]
+    def _units(self, heard: Heard) -> list[int]:
+        if self.search == "beam" or heard.scores is None:
+            return heard.units
+        if self.search == "graph":
+            return self.listener.tokens.encode(spoken_words(self.graph(heard.scores), self.lang))
+        return [unit for unit, _ in groupby(heard.scores.argmax(axis=1).tolist()) if unit]
 
-    def transcribe(
-        self, features: Path, utterances: list[Utterance], job: int, jobs: int
-    ) -> dict[str, list[TimedWord]]:
-        raw = Features(features)
-        return {
-            utterance.id: self._timed_words(encoded, raw[utterance.id], utterance.start)
-            for utterance, encoded in _encode(self.recogniser, features, utterances, utterances, job, jobs)
-        }
+    def _timed_words(self, heard: Heard) -> list[TimedWord]:
+        units = self._units(heard)
+        if not (words := self.listener.tokens.decode(units)):
+            return []
+        frames = ((unit_steps(heard.scores, units, heard.steps) + 0.5) * len(heard.energy) / heard.steps).astype(int)
+        spikes = [(word, frames[at[0]], frames[at[-1]]) for word, at in words]
+        return time_words(spikes, heard.energy, heard.utterance.start, heard.frame_shift)
+
+    def transcribe(self, speech: Speech, job: int = 1, jobs: int = 1) -> Hypotheses:
+        listened = self.listener.hear(speech, speech.data.utterances, self.search == "beam", job, jobs)
+        return {heard.utterance.id: self._timed_words(heard) for heard in listened}

@@ -2,21 +2,18 @@
 
 import argparse
 import inspect
-from pathlib import Path
 from typing import Any, NoReturn
 
-import torch
 from espnet2.asr.espnet_model import ESPnetASRModel
 from espnet2.tasks import asr
 
 from cogspeech.asr.attention import FastAttLoc, has_location_attention
+from cogspeech.asr.network import ENCODERS
 from cogspeech.asr.specaug import DeltaSpecAug
-from cogspeech.asr.tdnn_lstm import TdnnLstmEncoder
-from cogspeech.asr.vgg_blstm import VggBlstmEncoder
 from cogspeech.base.config import Conf, check_choice, check_keys
 from cogspeech.base.errors import UserError
 
-asr.encoder_choices.classes |= {"tdnn_lstm": TdnnLstmEncoder, "vgg_blstm": VggBlstmEncoder}
+asr.encoder_choices.classes |= ENCODERS
 asr.specaug_choices.classes["delta_specaug"] = DeltaSpecAug
 
 # Where the recipe's default is not ESPnet's. The last two keys are the recipe's own.
@@ -68,6 +65,7 @@ def _checked_value(action: argparse.Action, value: Any, source: object) -> Any:
 def parse_conf(conf: Conf, source: object, **settings: Any) -> argparse.Namespace:
     """The arguments that `espnet2.bin.asr_train --config` would get from this conf."""
     parser = Task.get_parser()
+    conf = {key: value for key, value in conf.items() if key != "backend"}
     actions = {action.dest: action for action in parser._actions}
     check_keys(conf, actions, source)
     for key in conf.keys() & _SET_BY_RECIPE:
@@ -100,15 +98,6 @@ def check_model(args: argparse.Namespace, source: object) -> ESPnetASRModel:
         if not any(name == frozen or name.startswith(frozen + ".") for name in names):
             raise UserError(f"{source}: freeze_param '{frozen}' matches no weight, such as '{names[0]}'")
     return model
-
-
-def load_weights(model: torch.nn.Module, weights: dict[str, torch.Tensor], source: Path | str) -> None:
-    """ESPnet's loaders pass over tensors that do not match; this one refuses them."""
-    try:
-        model.load_state_dict(weights)
-    except RuntimeError as error:
-        cause = " ".join(str(error).split())[:200]
-        raise UserError(f"{source}: does not match the model in its conf; train it again ({cause})") from None
 
 
 def check_conf(conf: Conf, source: object, input_size: int) -> None:

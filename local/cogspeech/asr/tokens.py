@@ -5,6 +5,7 @@ from functools import cache
 from io import BytesIO
 from pathlib import Path
 
+from cogspeech.base.datadir import UNTIMED, UNTRANSCRIBED, Utterance
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_text, replacing, write_lines
 from cogspeech.base.text import UNKNOWN, is_han, tokenize, words_of
@@ -17,6 +18,12 @@ _PIECE_START = "▁"
 def spoken_words(words: Iterable[str], lang: str) -> list[str]:
     """The words that a recogniser learns: normalised, also after an edit by hand."""
     return words_of(tokenize(" ".join(words), lang))
+
+
+def why_unusable(utterance: Utterance, words: list[str]) -> str:
+    if utterance.flag in (UNTRANSCRIBED, UNTIMED):
+        return utterance.flag
+    return "unintelligible in part" if UNKNOWN in words else "" if words else "no words"
 
 
 def _train_pieces(sentences: Sequence[Sequence[str]], size: int) -> bytes:
@@ -74,7 +81,9 @@ class Tokens:
     def _spell(self, word: str) -> list[str]:
         if self.kind == "bpe":
             return self.processor.encode(word, out_type=str)
-        return [word] if self.kind == "word" or is_han(word) else [SPACE, *word]
+        if self.kind == "word" or is_han(word):
+            return [word]
+        return [SPACE, *word] if self.kind == "char" else [*word, SPACE]  # the latter as in wav2vec2
 
     def encode(self, words: Iterable[str]) -> list[int]:
         return [self.ids.get(unit, self.ids[UNKNOWN]) for word in words for unit in self.spell(word)]

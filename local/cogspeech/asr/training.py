@@ -9,24 +9,20 @@ from pathlib import Path
 import torch
 from safetensors.torch import save_file
 
+from cogspeech.asr import FEWEST_FRAMES, WEIGHTS
 from cogspeech.asr.batches import Batches, Example
 from cogspeech.asr.task import check_model, parse_conf
-from cogspeech.asr.tokens import Tokens, spoken_words
+from cogspeech.asr.tokens import Tokens, spoken_words, why_unusable
 from cogspeech.asr.trainer import run_trainer
 from cogspeech.base import compute
 from cogspeech.base.config import Conf
-from cogspeech.base.datadir import UNTIMED, UNTRANSCRIBED, Utterance
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import replacing, write_rows
 from cogspeech.base.privacy import shared_terms
 from cogspeech.base.progress import notice
 from cogspeech.base.study import NO_AUDIO, Portion, Split
-from cogspeech.base.text import UNKNOWN
 from cogspeech.features.fbank import Fbank
 from cogspeech.features.store import feature_dir, open_features
-
-WEIGHTS = "model.safetensors"
-FEWEST_FRAMES = 8  # what a convolutional front end needs to give one step
 
 
 @dataclass
@@ -43,12 +39,6 @@ class Recipe:
     min_people: int = 1
 
 
-def _why_unusable(utterance: Utterance, words: list[str]) -> str:
-    if utterance.flag in (UNTRANSCRIBED, UNTIMED):
-        return utterance.flag
-    return "unintelligible in part" if UNKNOWN in words else "" if words else "no words"
-
-
 class _Selection:
     """Turns utterances into examples, and keeps the reason for each one that cannot be used."""
 
@@ -61,7 +51,7 @@ class _Selection:
         for directory, utterances in portion.items():
             for utterance in utterances if directory.name != NO_AUDIO else []:
                 words = spoken_words(utterance.words, self.recipe.lang)
-                if reason := _why_unusable(utterance, words):
+                if reason := why_unusable(utterance, words):
                     self.left_out[utterance.id] = reason
                 else:
                     usable.setdefault(directory, {})[utterance.id] = words

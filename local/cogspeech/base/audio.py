@@ -4,13 +4,14 @@ import io
 import shlex
 import subprocess
 from collections.abc import Iterable, Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
 
+from cogspeech.base.datadir import Utterance
 from cogspeech.base.errors import UserError
 
 RATE = 16000
@@ -76,10 +77,13 @@ def to_int16(samples: np.ndarray) -> np.ndarray:
     return np.clip(np.rint(samples), -32768, 32767).astype(np.int16)
 
 
-def read_audio(entry: str, rate: int = RATE) -> np.ndarray:
-    """Decode a path or a wav.scp entry. Channels are averaged."""
+def read_audio(entry: str, rate: int = RATE, channel: int = 0) -> np.ndarray:
+    """Decode a path or a wav.scp entry. Channels are averaged, unless one is named, counting from 1."""
     pieces, resampler = [np.zeros(0, np.int16)], None
     for block, source_rate in _blocks(entry):
+        if channel > block.shape[1]:
+            raise UserError(f"{entry}: has no channel {channel}")
+        block = block[:, channel - 1 : channel] if channel else block
         mono = reduce(np.add, block.T) * np.float32(32768 / block.shape[1])
         if source_rate != rate:
             resampler = resampler or soxr.ResampleStream(source_rate, rate, 1)
@@ -88,6 +92,18 @@ def read_audio(entry: str, rate: int = RATE) -> np.ndarray:
     if resampler:
         pieces.append(to_int16(resampler.resample_chunk(np.zeros(0, np.float32), last=True)))
     return np.concatenate(pieces)
+
+
+@lru_cache(maxsize=2)
+def read_recording(entry: str) -> np.ndarray:
+    """`read_audio`, for callers that come back to a recording turn after turn. Do not change the samples."""
+    return read_audio(entry)
+
+
+def cut(samples: np.ndarray, utterance: Utterance, rate: float) -> np.ndarray:
+    """An utterance's samples, rounded as Kaldi's extract-segments rounds them."""
+    end = None if utterance.end is None else int(utterance.end * rate + 0.5)
+    return samples[int(utterance.start * rate + 0.5) : end]
 
 
 def probe(entry: str, python: str) -> tuple[str, float]:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 
 import torch
+from torch.nn.utils.rnn import pad_sequence
 
 from cogspeech.base.errors import UserError
 
@@ -32,6 +33,10 @@ def mixed_precision(on: torch.device) -> AbstractContextManager[object]:
 def length_mask(lengths: torch.Tensor, width: int) -> torch.Tensor:
     """True at the real steps of each padded sequence."""
     return torch.arange(width, device=lengths.device) < lengths[:, None]
+
+
+def pad(matrices: Sequence[torch.Tensor], value: float = 0) -> tuple[torch.Tensor, torch.Tensor]:
+    return pad_sequence(list(matrices), True, value), torch.tensor([len(matrix) for matrix in matrices])
 
 
 def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_text, write_lines
 
 
@@ -27,7 +28,13 @@ def write_ctm(path: Path, words: Mapping[str, Iterable[TimedWord]]) -> None:
 
 def read_ctm(path: Path) -> dict[str, list[TimedWord]]:
     words = defaultdict(list)
-    for line in read_text(path).splitlines():
-        key, _, start, duration, word = line.split()[:5]
-        words[key].append(TimedWord(word, float(start), float(start) + float(duration)))
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if line.strip() and not line.startswith(";;"):
+            try:
+                key, _, start, duration, word = line.split()[:5]
+                words[key].append(TimedWord(word, float(start), float(start) + float(duration)))
+            except ValueError:
+                raise UserError(
+                    f"{path}:{number}: a CTM line holds an id, a channel, a start, a length and a word"
+                ) from None
     return dict(words)

@@ -32,6 +32,12 @@ class Split:
     test: Portion = field(default_factory=dict)
 
 
+def set_name(data_dir: Path) -> str:
+    """A data directory's name under dump/ and in the results: an added one's has its corpus in it."""
+    added = data_dir.parent.parent.name == "added"
+    return f"added_{data_dir.parent.name}_{data_dir.name}" if added else data_dir.name
+
+
 def utterances_in(portion: Portion) -> list[Utterance]:
     return [utterance for utterances in portion.values() for utterance in utterances]
 

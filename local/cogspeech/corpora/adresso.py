@@ -26,7 +26,6 @@ def _add_turns(recording: Recording, table: Path | None, corpus: Corpus) -> None
         corpus.notes += [Note(recording.id, "left out", "a turn with no usable times")] * (len(rows) - len(usable))
     if not any(turn.participant for turn in recording.turns):
         recording.turns = []
-        corpus.notes.append(Note(recording.id, "kept whole", "no participant turns, so all of its speech is used"))
 
 
 def read(path: Path, options: ReadOptions) -> Corpus:

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from cogspeech.base import vad
 from cogspeech.base.datadir import UNTIMED, UNTRANSCRIBED, Utterance
 from cogspeech.base.errors import UserError
 from cogspeech.base.text import words_of
@@ -33,8 +34,17 @@ def _fill_gaps(turns: list[Turn], duration: float) -> list[tuple[Turn, bool]]:
     return filled
 
 
+def _detected_turns(recording: Recording, duration: float, notes: list[Note]) -> list[Turn]:
+    spans = vad.phrases(vad.speech_in(recording.audio), 0, duration, gap=1.0)
+    if not spans:
+        notes.append(Note(recording.id, "kept whole", "no transcript or turn times, and no speech was detected"))
+        return [Turn(None)]
+    notes.append(Note(recording.id, "segmented", "no transcript or turn times, so everybody's detected speech is used"))
+    return [Turn(None, round(start, 3), round(end, 3)) for start, end in spans]
+
+
 def to_utterances(recording: Recording, duration: float | None, notes: list[Note]) -> list[Utterance]:
-    turns = recording.turns or [Turn(None)]
+    turns = recording.turns or _detected_turns(recording, duration or 0.0, notes)
     if duration is not None and not any(map(_is_timed, turns)) and not all(turn.participant for turn in turns):
         notes.append(Note(recording.id, "kept whole", "no turn times, so its audio includes the other speakers"))
     if duration is not None and 2 * sum((turn.start or 0) > duration for turn in turns) > len(turns):

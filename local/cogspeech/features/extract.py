@@ -5,16 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cogspeech.base.audio import change_speed, read_audio
-from cogspeech.base.datadir import DataDir, Utterance
+from cogspeech.base.audio import change_speed, cut, read_audio
+from cogspeech.base.datadir import DataDir
 from cogspeech.base.progress import Progress
 from cogspeech.features.fbank import Fbank
-
-
-def cut(samples: np.ndarray, utterance: Utterance, rate: float) -> np.ndarray:
-    """An utterance's samples, rounded as Kaldi's extract-segments rounds them."""
-    end = None if utterance.end is None else int(utterance.end * rate + 0.5)
-    return samples[int(utterance.start * rate + 0.5) : end]
 
 
 def extract(data: DataDir, fbank: Fbank, speed: float, job: int, jobs: int) -> Iterator[tuple[str, np.ndarray]]:

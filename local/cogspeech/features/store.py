@@ -3,18 +3,29 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from cogspeech.base.ark import Features
 from cogspeech.base.datadir import Utterance
+from cogspeech.base.study import set_name
 
 
 def feature_dir(dump: Path, data_dir: Path, speed: str = "1.0") -> Path:
-    """Where run.sh puts a data directory's features: dump/<tag>/<set>, with the corpus's name for an added one."""
-    added = data_dir.parent.parent.name == "added"
-    name = f"added_{data_dir.parent.name}_{data_dir.name}" if added else data_dir.name
-    return dump / (name if float(speed) == 1 else f"{name}_sp{speed}")
+    return dump / (set_name(data_dir) + ("" if float(speed) == 1 else f"_sp{speed}"))
+
+
+class Matrices(Protocol):
+    frames: dict[str, int]
+
+    def __getitem__(self, key: str) -> np.ndarray: ...
+
+
+class InMemory(dict[str, np.ndarray]):
+    def __init__(self, matrices: dict[str, np.ndarray]) -> None:
+        super().__init__(matrices)
+        self.frames = {key: len(matrix) for key, matrix in matrices.items()}
 
 
 class SpeakerNormalised:
@@ -23,7 +34,7 @@ class SpeakerNormalised:
     A recording of several turns is normalised by itself, so that a new visit needs no earlier one.
     """
 
-    def __init__(self, features: Features, utterances: Iterable[Utterance]) -> None:
+    def __init__(self, features: Matrices, utterances: Iterable[Utterance]) -> None:
         self.features, self.frames = features, features.frames
         groups = defaultdict(list)
         for utterance in utterances:
@@ -49,5 +60,5 @@ def mean_and_scale(matrices: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarr
     return mean.astype(np.float32), ((squares / count - mean**2).clip(min=1e-6) ** -0.5).astype(np.float32)
 
 
-def open_features(directory: Path, utterances: Iterable[Utterance], by_speaker: bool) -> Features | SpeakerNormalised:
+def open_features(directory: Path, utterances: Iterable[Utterance], by_speaker: bool) -> Matrices:
     return SpeakerNormalised(Features(directory), utterances) if by_speaker else Features(directory)

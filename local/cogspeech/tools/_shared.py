@@ -2,9 +2,14 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cogspeech.base.config import construct
 from cogspeech.base.stamps import build_stamp
+
+if TYPE_CHECKING:
+    from cogspeech.asr.system import AsrSystem
+    from cogspeech.base.study import Study
 
 
 def add_job_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,3 +35,13 @@ def split_name(groups: dict[str, list[str]], number: int) -> str:
 def folds_of(directory: Path) -> int:
     """The --asr_folds that a directory was, or is being, built with."""
     return int(build_stamp(directory).options["folds"])
+
+
+def asr_system(study: "Study", dump: Path, asr: Path, decode: Path, name: str) -> "AsrSystem":
+    """One split's recogniser, as stages 2 to 4 left it."""
+    from cogspeech.asr.system import AsrSystem
+
+    search, fbank = build_stamp(decode), build_stamp(dump / study.test_sets[0]).conf
+    return AsrSystem(
+        build_stamp(asr).conf, search.conf, fbank, search.options["search"], study.lang, asr / name, decode / name
+    )

@@ -8,6 +8,7 @@ import logging
 from pathlib import Path
 
 from cogspeech import __version__
+from cogspeech.asr import ESPNET, backend_conf, backend_of
 from cogspeech.base.config import Conf, construct, load_conf, merge
 from cogspeech.base.files import write_lines
 from cogspeech.tools.plan_classifiers import share_overrides
@@ -29,7 +30,9 @@ def _check(kind: str, conf: Conf, path: Path, fbank: Path | None) -> None:
     from cogspeech.features.fbank import Fbank
     from cogspeech.punctuation import build_punctuator
 
-    if kind == "asr" and fbank:
+    if kind == "asr" and backend_of(conf, path) != ESPNET:
+        backend_conf(conf, path)
+    elif kind == "asr" and fbank:
         logging.disable(logging.WARNING)
         with contextlib.redirect_stdout(None):  # ESPnet chatters as it loads
             from cogspeech.asr.task import check_conf

@@ -10,6 +10,7 @@ from pathlib import Path
 from cogspeech.base.datadir import UNTRANSCRIBED, read_data_dir
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_rows, replacing, write_lines, write_rows
+from cogspeech.base.study import set_name
 from cogspeech.base.tables import read_table
 from cogspeech.base.text import FILLERS, scored_words
 from cogspeech.evaluate.error_rate import Counts, Pair, Tally, add_up, alignments, trn_id
@@ -90,7 +91,7 @@ def run(args: argparse.Namespace) -> None:
     speakers = ({"speaker": s, "errors": c.errors, "reference": c.reference} for s, c in tally.by_speaker.items())
     write_rows(out / "speakers.tsv", ["speaker", "errors", "reference"], speakers)
 
-    scorer, total = Scorer("asr", args.system, args.data.name), tally.total()
+    scorer, total = Scorer("asr", args.system, set_name(args.data)), tally.total()
     results = [scorer.result(args.metric, total.rate, total.reference, tally.interval())]
     for label, counts in _by_label(tally, args.data.parent / "recordings.tsv"):
         results.append(scorer.result(f"{args.metric}_{label}", counts.rate, counts.reference))

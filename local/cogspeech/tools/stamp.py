@@ -1,4 +1,7 @@
-"""Open or close the build of a directory. `begin` exits with 3 when the directory is up to date."""
+"""Open or close the build of a directory. `begin` exits with 3 when the directory is up to date.
+
+`option DIR --set KEY` prints an option that the directory was built with.
+"""
 
 import argparse
 import os
@@ -12,7 +15,7 @@ UP_TO_DATE = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", choices=["begin", "finish"])
+    parser.add_argument("action", choices=["begin", "finish", "option"])
     parser.add_argument("directory", type=Path)
     parser.add_argument("--conf", type=Path)
     parser.add_argument("--overrides", default="")
@@ -25,6 +28,9 @@ def run(args: argparse.Namespace) -> int:
     directory = args.directory
     if args.action == "finish":
         stamps.finish(directory)
+        return 0
+    if args.action == "option":
+        print(stamps.read_stamp(directory).options[args.set[0]])
         return 0
     options = dict(setting.split("=", 1) for setting in args.set)
     wanted = stamps.describe(directory, args.conf, args.overrides, options, args.inputs)

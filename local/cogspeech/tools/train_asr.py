@@ -19,11 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cogspeech.asr import training
+    from cogspeech.asr import WEIGHTS, training
 
     study, stamp, folds = Study(args.data), build_stamp(args.directory), folds_of(args.directory)
     split = study.split(split_name(study.groups(folds), args.split), folds, args.added)
-    if (args.directory / split.name / training.WEIGHTS).exists():
+    if (args.directory / split.name / WEIGHTS).exists():
         return
     recipe = training.Recipe(
         dump=args.dump,
