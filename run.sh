@@ -27,6 +27,8 @@
 #   --cls_config "CONF ..." --cls_args "--epochs 5" --seeds 1
 #   --glove FILE|hub|none        word vectors for the recurrent classifiers
 #   --extra_train "PATH ..."     further labelled corpora, for the training folds only
+#   --cross_corpus true          train on those alone, and test on the whole corpus
+#   --controls false             leave out the control systems
 #
 # Hyphens and underscores are alike. A conf is looked up in the current directory, then in the recipe.
 set -euo pipefail
@@ -58,11 +60,17 @@ enter() {
   done
 }
 
+report=false
+[ "$stop_stage" -lt 8 ] || report=true
 if ! $dry_run; then
   mkdir -p "$exp"
   exec 9>>"$exp/.workdir"
   cogspeech claim --fd 9 "$workdir" "$corpus"
-  export COGSPEECH_OWNER=$$ COGSPEECH_FIRST_STAGE=$stage
+  status=0
+  cogspeech results --if-unchanged "$run_key" --report $report "${report_options[@]}" "$workdir" || status=$?
+  [ $status -eq 3 ] || exit $status
+  : >"$exp/.visited"
+  export COGSPEECH_VISITED=$exp/.visited COGSPEECH_OWNER=$$ COGSPEECH_FIRST_STAGE=$stage
   # A failed run may have replaced results, so the table is rewritten then too.
   trap '[ $? -eq 0 ] || cogspeech results "${report_options[@]}" "$workdir" >/dev/null 2>&1' EXIT
 fi
@@ -136,27 +144,47 @@ if [ "$punc_config" != none ] && enter 6 "$punc_trait"; then
   fi
 fi
 
-# classify INPUT SUFFIX [OPTION...]: one run of the conf and target that the loop below has read.
-classify() {
-  local system=$name$2 added=''
-  for added in '' ${labelled_roots:+"$labelled_roots"}; do
-    local full=$system${added:+$extra_suffix}
-    step classify --config "$config" --args "$overrides" --target "$target" --seeds "$seeds" --added "$added" \
-      --system "$full" --input "$1" --nj "$nj" --ngpu "$ngpu" "${@:3}" "$data" "$(cls_dir "$full" "$1" "$target")"
-  done
+# words_of INPUT: the options that give a step this input's words, in the array `words`.
+words_of() {
+  words=(--input "$1" --store "${dump%/*}/frozen")
+  [[ $1 != manual_punc ]] || words+=(--punctuated "$manual_punc")
+  [[ $1 != *asr:* ]] || words+=(--ctm "$ctm" --punctuated "$asr_punc")
 }
 
+packed='' control_dirs=''
 if enter 7 labels; then
-  plan=$(plan_classifiers)
-  while IFS=$'\x1f' read -r -u 3 config changes overrides _ target; do
+  offered=(${manual_punc:+manual_punc} ${ctm:+"$asr_input"}) sound=''
+  ! corpus_has transcripts || offered=(manual "${offered[@]}")
+  ! corpus_has audio || offered+=(audio) sound=audio+
+  plan=$(plan_classifiers "${offered[@]}")
+  while IFS=$'\x1f' read -r -u 3 config changes overrides kind input target; do
     [ -n "$config" ] || continue
-    name=$(conf_name "$config")${changes:+_$(slug "$changes")}
-    ! corpus_has transcripts || classify manual ''
-    [ -z "$manual_punc" ] || classify manual_punc "$punc_suffix" --punctuated "$manual_punc"
-    [ -z "$ctm" ] || classify "$asr_input" "$punc_suffix" --ctm "$ctm" --punctuated "$asr_punc"
+    words_of "$input"
+    [ "$kind" != encoder ] || words+=(--encoders "$encoders" --features "$dump/all")
+    for added in '' ${labelled_roots:+"$labelled_roots"}; do
+      [[ -z $added || $kind != control ]] || continue
+      system=$(cls_system "$config" "$changes" "$kind" "$input")${added:+$extra_suffix}
+      dir=$(cls_dir "$system" "$input" "$target")
+      step classify --config "$config" --args "$overrides" --target "$target" --system "$system" "${words[@]}" \
+        --seeds "$([ "$kind" = control ] && echo 1 || echo "$seeds")" --added "$added" \
+        --cross_corpus "$([ -n "$added" ] && echo "$cross_corpus" || echo false)" --nj "$nj" --ngpu "$ngpu" "$data" "$dir"
+    done
+    # The model for `assess` is the first conf's, with all of the training data.
+    if [ "$kind" = control ]; then
+      control_dirs+=$dir$'\n'
+    elif [[ $config == "${cls_confs[0]}" && $input != manual_punc ]]; then
+      packed+=$dir$'\n'
+    fi
   done 3<<<"$plan"
+  for input in "${offered[@]}"; do
+    [[ $input != manual_punc && ($input != audio || ${#offered[@]} -eq 1) ]] || continue
+    words_of "$([ "$input" = audio ] && echo audio || echo "$sound$input")"
+    step measures "${words[@]}" "$data" "$exp/measures_${input/:/_}"
+  done
 fi
 
-report=false
-! enter 8 || report=true
-$dry_run || cogspeech results --report $report "${report_options[@]}" "$workdir"
+if enter 8 && [ -n "$packed" ]; then
+  step pack_model --dump "$dump" --decode "${ctm%/*/ctm}" --punctuation "${asr_punc%/text}" \
+    --caveat "$caveat" --ngpu "$ngpu" --systems "$packed" --controls "$control_dirs" "$exp/model"
+fi
+$dry_run || cogspeech results --report $report --remember "$run_key" "${report_options[@]}" "$workdir"

@@ -25,7 +25,7 @@ specaug_conf:
 
 batch_type: length
 batch_bins: 3000   # frames
-max_epoch: 55
+max_epoch: 24
 optim: adamw
 optim_conf:
   weight_decay: 0.2
@@ -37,4 +37,4 @@ scheduler_conf:
   pct_start: 0.15
   cycle_momentum: false
 grad_clip: 5.0
-keep_nbest_models: 10
+keep_nbest_models: 5

@@ -4,6 +4,7 @@ hidden_size: 256
 attention_size: 64
 dropout: 0.3
 min_count: 2
+min_people: 3       # in a labelled corpus, a word that fewer people used is unknown
 window: 50          # words
 batch_size: 32
 epochs: 6

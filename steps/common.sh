@@ -32,6 +32,15 @@ add_inputs() {
   done
 }
 
+# add_sample_inputs DATA INPUT: add what a classifier's samples are made from.
+add_sample_inputs() {
+  local tables="utt2spk utt2reco segments"
+  inputs+=("$1/recordings.tsv" "$1/examiner.tsv")
+  [[ ${2#audio+} != manual* ]] || tables+=" text text.punc"
+  [[ $2 != audio* ]] || tables+=" wav.scp" inputs+=("$1/audio_versions")
+  add_inputs "$1" "all no_audio" "$tables"
+}
+
 # read_list TEXT: split a list of paths, one a line, into the array `listed`.
 read_list() {
   local line

@@ -9,10 +9,11 @@ asr_config=conf/asr_tdnn_lstm_small.yaml asr_args='' asr_tag='' token_type=char 
 asr_on_corpus=true
 lm_config=conf/lm_ngram.yaml inference_config=conf/decode.yaml punc_config=conf/punc_birnn.yaml
 cls_config="conf/cls_bhann.yaml conf/cls_tfidf.yaml" cls_args='' seeds=1 glove=none extra_train=''
+cross_corpus=false controls=true
 option_names=(
   egs corpus workdir stage stop_stage dry_run lang folds targets cv_split nj inference_nj ngpu
   fbank_config speed_perturb_factors asr_config asr_args asr_tag token_type nbpe asr_folds asr_data asr_on_corpus
-  lm_config inference_config punc_config cls_config cls_args seeds glove extra_train
+  lm_config inference_config punc_config cls_config cls_args seeds glove extra_train cross_corpus controls
 )
 layout=auto caveat='' demo_corpus=''  # for egs/ alone to set
 
@@ -110,6 +111,8 @@ resolve_settings() {
   extra_suffix=''
   for path in "${speech_corpora[@]}"; do speech_suffix+=_with_$(corpus_name "$path"); done
   for path in "${labelled_corpora[@]}"; do extra_suffix+=_extra_$(corpus_name "$path"); done
+  ! $cross_corpus || extra_suffix+=_only
+  ! $cross_corpus || [ -n "$extra_train" ] || option_error "--cross_corpus true needs --extra_train"
   $asr_on_corpus || speech_suffix+=_only
   $asr_on_corpus || [ -n "$asr_data" ] || option_error "--asr_on_corpus false needs --asr_data"
   name=$(conf_name "$asr_config")
@@ -117,6 +120,8 @@ resolve_settings() {
   asr_system+=$(changed speed_perturb_factors sp)$(changed asr_folds folds)${asr_args:+_$(slug "$asr_args")}$speech_suffix
   [ -z "$asr_tag" ] || asr_system=asr_$asr_tag
   asr_dir=$exp/asr_${asr_system#asr_}
+  encoder_suffix=_${asr_system#asr_}
+  [ "$asr_system" != "$(conf_name "${usual[asr_config]}")" ] || encoder_suffix=''
   name=$(conf_name "$lm_config")
   lm_dir=$exp/lm_${name#lm_}$(changed asr_folds folds)$speech_suffix
   decode_dir=$asr_dir/$(conf_name "$inference_config")$(changed lm_config)
@@ -126,13 +131,31 @@ resolve_settings() {
   punc_dir=$exp/punc_${punc_system#punc_}
   punc_suffix=$(changed punc_config)$(changed asr_folds folds)
 
+  # Names this very request, so that repeating it can be answered without going through the steps.
+  run_key=$({
+    for name in "${option_names[@]}" PWD; do echo "${!name}"; done
+    printf '%s\n' "${cls_confs[@]}" conf/*
+    ls -lL "$root/run.sh" "$root"/steps/*.sh "$root/egs/$egs/settings.sh"
+  } | cksum | tr ' ' _)
   report_options=(--caveat "$caveat")
   [ ! -f "$root/egs/$egs/published.yaml" ] || report_options+=(--published "$root/egs/$egs/published.yaml")
 }
 
+# cls_system CONF CHANGES KIND INPUT: the conf's name, and whatever else decides the figures but is not in the input's.
+cls_system() {
+  local name
+  name=$(conf_name "$1")${2:+_$(slug "$2")}
+  [ "$3" != encoder ] || name+=$encoder_suffix
+  [[ $4 != manual_punc && $4 != *asr:* ]] || name+=$punc_suffix
+  echo "$name"
+}
+
+# cls_dir SYSTEM INPUT TARGET
 cls_dir() {
-  local target=_$3
-  echo "$exp/cls_${1#cls_}_${2/:/_}${target%_label}"
+  local target=_$3 name=cls_${1#cls_}_${2//[:+]/_}
+  [[ $1 != control_* ]] || name=$1
+  [[ $1 != control_shuffled || $2 == manual ]] || name+=_${2//[:+]/_}
+  echo "$exp/$name${target%_label}"
 }
 
 # corpus_has TRAIT. `-` always holds; before stage 1, a dry run supposes that every trait does.
@@ -187,12 +210,17 @@ check_confs() {
   [ ${#confs[@]} -eq 0 ] || cogspeech check-confs "$exp/.checked_confs" "${confs[@]}"
 }
 
+# plan_classifiers INPUT...: a line for each run of stage 7.
 plan_classifiers() {
-  if [ -f "$data/corpus.json" ]; then
-    local regress=true
-    [ "$targets" != none ] || regress=false
-    cogspeech plan-classifiers --overrides="$cls_args" --glove="$glove" --regress $regress "$data" "${cls_confs[@]}"
-  else  # a dry run, before stage 1
-    for config in "${cls_confs[@]}"; do printf '%s\x1f%s\x1f%s\x1ftext\x1flabel\n' "$config" "$cls_args" "$cls_args"; done
+  local name regress=true control_confs=()
+  if [ ! -f "$data/corpus.json" ]; then  # a dry run, before stage 1
+    for name in "${cls_confs[@]}"; do printf '%s\x1f%s\x1f%s\x1fsystem\x1fmanual\x1flabel\n' "$name" "$cls_args" "$cls_args"; done
+    return
   fi
+  [ "$targets" != none ] || regress=false
+  for name in majority demographics duration silence examiner shuffled; do
+    ! $controls || control_confs+=("$(find_conf "conf/control_$name.yaml")")
+  done
+  cogspeech plan-classifiers --overrides="$cls_args" --glove="$glove" --regress $regress --encoders="$encoders" \
+    "$data" "${cls_confs[@]}" --controls "${control_confs[@]}" --inputs "$@"
 }

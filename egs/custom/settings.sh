@@ -1,2 +1,3 @@
 # shellcheck shell=bash disable=SC2034
-# A corpus of your own: every setting keeps its default.
+asr_config=conf/asr_whisper.yaml
+cls_config=conf/cls_fusion.yaml

@@ -1,2 +1,4 @@
 # shellcheck shell=bash disable=SC2034
 layout=taukadial
+asr_config=conf/asr_whisper.yaml
+cls_config=conf/cls_fusion.yaml

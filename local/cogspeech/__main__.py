@@ -12,6 +12,9 @@ from cogspeech.base.errors import UserError, unknown
 
 USER_TOOLS = {
     "run": "run the recipe in the current folder; takes the options of run.sh",
+    "assess": "score new recordings with a packed model",
+    "transcribe": "transcribe new recordings as text, CTM or CHAT",
+    "compare": "test two systems against each other",
     "data-dir": "validate, fix, subset or combine Kaldi data directories",
     "wav": "write any audio file to standard output as 16 kHz mono WAV",
 }
@@ -23,7 +26,7 @@ def _all_tools() -> list[str]:
 
 
 def _usage() -> str:
-    lines = "".join(f"  {name:<10}{summary}\n" for name, summary in USER_TOOLS.items())
+    lines = "".join(f"  {name:<12}{summary}\n" for name, summary in USER_TOOLS.items())
     others = ", ".join(name for name in _all_tools() if name not in USER_TOOLS)
     return f"usage: cogspeech TOOL [--help] ...\n\n{lines}\nCalled by the scripts in steps/: {others}"
 

@@ -89,6 +89,17 @@ def _keep_final_model(args: argparse.Namespace, directory: Path) -> None:
     if not average.exists():
         raise UserError(f"best_model_criterion: this model reports no '{metric}' for '{phase}'; use [valid, loss, min]")
     weights = {name: tensor.contiguous().clone() for name, tensor in torch.load(average, "cpu").items()}
+    history = torch.load(directory / "checkpoint.pth", "cpu", weights_only=False)["reporter"]["stats"]
+    epochs = [
+        {
+            "fold": directory.name,
+            "epoch": epoch,
+            "train_loss": stats["train"]["loss"],
+            "dev_loss": stats["valid"]["loss"],
+        }
+        for epoch, stats in history.items()
+    ]
+    write_rows(directory / "epochs.tsv", list(epochs[0]), epochs)
     with replacing(directory / WEIGHTS) as scratch:
         save_file(weights, scratch)
     (directory / "checkpoint.pth").unlink()

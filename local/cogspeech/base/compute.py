@@ -39,6 +39,16 @@ def pad(matrices: Sequence[torch.Tensor], value: float = 0) -> tuple[torch.Tenso
     return pad_sequence(list(matrices), True, value), torch.tensor([len(matrix) for matrix in matrices])
 
 
+def even_windows(length: int, most: int, step: int, full: bool = False) -> list[tuple[int, int]]:
+    """Windows of one width, a multiple of `step`, that cover a sequence and overlap as little as they can.
+
+    With `full` they are `most` wide wherever the sequence is that long. A lone window may run past its end.
+    """
+    count = max(1, -(-length // most))
+    width = most if full and count > 1 else min(most, max(1, -(-length // (count * step))) * step)
+    return [(start := round(n * max(0, length - width) / max(1, count - 1)), start + width) for n in range(count)]
+
+
 def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
     """Indices in batches of similar length whose padded size stays within the budget."""
     batch: list[int] = []

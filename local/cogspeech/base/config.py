@@ -62,6 +62,16 @@ def merge(conf: Mapping[str, Any], overrides: Mapping[str, Any]) -> Conf:
     return merged
 
 
+def recipe_root() -> Path:
+    package = Path(__file__).resolve().parent.parent
+    return package / "recipe" if (package / "recipe").is_dir() else package.parent.parent
+
+
+def find_conf(name: str) -> Path:
+    """A path under conf/ is looked up in the current directory, then in the recipe."""
+    return recipe_root() / name if name.startswith("conf/") and not Path(name).exists() else Path(name)
+
+
 def load_conf(path: Path, overrides: str = "") -> Conf:
     """Read YAML, or Kaldi's `--key=value` lines from a .conf file."""
     text = read_text(path)

@@ -1,7 +1,7 @@
 """Word times in NIST's CTM format."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -21,9 +21,18 @@ def pauses_after(words: Sequence[TimedWord]) -> list[float]:
     return [max(0.0, after.start - word.end) for word, after in pairwise(words)] + [float("inf")] * bool(words)
 
 
+def as_written(word: TimedWord) -> TimedWord:
+    """With the times that it has after a trip through a CTM file."""
+    start = round(word.start, 2)
+    return TimedWord(word.word, start, start + round(word.end - word.start, 2))
+
+
+def ctm_lines(words: Mapping[str, Iterable[TimedWord]]) -> Iterator[str]:
+    return (f"{key} 1 {w.start:.2f} {w.end - w.start:.2f} {w.word}" for key in sorted(words) for w in words[key])
+
+
 def write_ctm(path: Path, words: Mapping[str, Iterable[TimedWord]]) -> None:
-    lines = (f"{key} 1 {w.start:.2f} {w.end - w.start:.2f} {w.word}" for key in sorted(words) for w in words[key])
-    write_lines(path, lines)
+    write_lines(path, ctm_lines(words))
 
 
 def read_ctm(path: Path) -> dict[str, list[TimedWord]]:

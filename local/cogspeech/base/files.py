@@ -57,7 +57,7 @@ def _delimiter(path: Path) -> str:
     return "," if path.suffix == ".csv" else "\t"
 
 
-def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]], delimiter: str = "") -> None:
     """Write a CSV or TSV file in which no cell is a spreadsheet formula."""
 
     def cell(value: Any) -> str:
@@ -65,7 +65,7 @@ def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, A
         return f"'{text}" if _FORMULA.match(text) else text
 
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream, delimiter=_delimiter(path), lineterminator="\n")
+        writer = csv.writer(stream, delimiter=delimiter or _delimiter(path), lineterminator="\n")
         writer.writerow(map(cell, columns))
         writer.writerows([cell(row.get(column)) for column in columns] for row in rows)
 

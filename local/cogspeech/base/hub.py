@@ -1,8 +1,11 @@
 """Pretrained models, by their name on the Hugging Face hub or from a folder."""
 
+from pathlib import Path
 from typing import Any
 
 from cogspeech.base.errors import UserError
+
+TEXT_ENCODERS = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
 
 
 def from_pretrained(kind: Any, name: str, **options: Any) -> Any:
@@ -13,7 +16,18 @@ def from_pretrained(kind: Any, name: str, **options: Any) -> Any:
     transformers.logging.disable_progress_bar()
     for offline in (True, False):
         try:
-            return kind.from_pretrained(name, local_files_only=offline, **options)
+            return kind.from_pretrained(name, local_files_only=offline, trust_remote_code=False, **options)
         except (OSError, ValueError) as error:
             cause = str(error).strip().splitlines()[0][:150]
     raise UserError(f"could not load the model '{name}' ({cause}); check the name, or give a folder that holds it")
+
+
+def export_model(name: str, directory: Path, is_text: bool) -> Path:
+    """Save an encoder as safetensors, whatever form it came in, unless that has been done."""
+    import transformers
+
+    if not directory.exists():
+        reader = transformers.AutoTokenizer if is_text else transformers.AutoFeatureExtractor
+        for kind in (transformers.AutoModel, reader):
+            from_pretrained(kind, name).save_pretrained(directory)
+    return directory

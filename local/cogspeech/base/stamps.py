@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cogspeech.base.config import Conf, load_conf
+from cogspeech.base.config import Conf, find_conf, load_conf
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_json, read_text, write_json
 
@@ -26,7 +26,7 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def _size_and_time(path: str | Path) -> str:
+def size_and_time(path: str | Path) -> str:
     try:
         status = os.stat(path)
     except OSError:
@@ -34,21 +34,26 @@ def _size_and_time(path: str | Path) -> str:
     return f"{status.st_size} bytes at {status.st_mtime_ns}"
 
 
+@cache
+def _content_digest(path: Path, version: str) -> str:
+    return _digest(path.read_bytes())
+
+
 def fingerprint(path: Path) -> str:
     """Of a small file its content, of a large one its size and time, of a stamped directory its stamp."""
     if (path / STAMP).is_file():
         return read_stamp(path).identity()
     if path.is_dir():
-        return _digest(repr([(file.name, _size_and_time(file)) for file in sorted(path.iterdir())]).encode())
+        return _digest(repr([(file.name, size_and_time(file)) for file in sorted(path.iterdir())]).encode())
     if path.is_file() and path.stat().st_size <= _HASHED_BYTES:
-        return _digest(path.read_bytes())
-    return _size_and_time(path)
+        return _content_digest(path, size_and_time(path))
+    return size_and_time(path)
 
 
 def _sources_fingerprint(directory: Path) -> str:
     if not (directory / SOURCES).exists():
         return ""
-    return _digest("\n".join(map(_size_and_time, read_text(directory / SOURCES).splitlines())).encode())
+    return _digest("\n".join(map(size_and_time, read_text(directory / SOURCES).splitlines())).encode())
 
 
 @dataclass
@@ -59,6 +64,7 @@ class Stamp:
     sources: str = ""
     conf_file: str = ""
     conf_overrides: str = ""
+    paths: dict[str, list[str]] = field(default_factory=dict)  # where jobs find each input, from this directory
     outputs: dict[str, str] = field(default_factory=dict)
     format: int = FORMAT
 
@@ -104,9 +110,14 @@ def _conf_files(conf: Conf) -> Iterator[Path]:
     """Local files and folders that a conf names, such as embeddings or an ARPA file."""
     for value in conf.values():
         for item in value if isinstance(value, list) else [value]:
-            name = item.split(":")[0] if isinstance(item, str) else ""
-            if ("/" in name or "." in name) and os.path.exists(name):
-                yield Path(name).absolute()
+            if isinstance(item, dict):
+                yield from _conf_files(item)
+            elif isinstance(item, str) and ("/" in item or "." in item) and os.path.exists(path := find_conf(item)):
+                yield path.absolute()
+
+
+def relative(path: Path, directory: Path) -> str:
+    return os.path.relpath(path.resolve(), directory.resolve())
 
 
 def describe(
@@ -114,18 +125,21 @@ def describe(
 ) -> Stamp:
     """The stamp that a build from these things would get."""
     conf = _load(conf_file, overrides) if conf_file else {}
-    prints = {os.path.relpath(path.resolve(), directory.resolve()): fingerprint(path) for path in inputs}
+    prints = {relative(path, directory): fingerprint(path) for path in inputs}
     prints |= {str(path): fingerprint(path) for path in _conf_files(conf)}
     return Stamp(conf, options, prints, "", str(conf_file.absolute()) if conf_file else "", overrides)
 
 
 def reasons_to_rebuild(directory: Path, wanted: Stamp) -> list[str]:
     old = read_stamp(directory)
-    reasons = [f"{change} changed" for change in wanted.changes_since(old)]
-    reasons += [f"{name} is missing" for name in old.outputs if not (directory / name).exists()]
-    if not reasons and old.sources != _sources_fingerprint(directory):
-        reasons.append(f"a file listed in {directory / SOURCES} changed")
-    return reasons
+    return [f"{change} changed" for change in wanted.changes_since(old)] or damage(directory, old)
+
+
+def damage(directory: Path, stamp: Stamp) -> list[str]:
+    """What has happened to a directory's outputs, or to the outside files behind them."""
+    missing = [f"{name} is missing" for name in stamp.outputs if not (directory / name).exists()]
+    changed = not missing and stamp.sources != _sources_fingerprint(directory)
+    return [f"a file listed in {directory / SOURCES} changed"] if changed else missing
 
 
 @cache

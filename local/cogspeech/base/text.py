@@ -23,6 +23,7 @@ _FILLER_SPELLINGS = {
     "ahh": "ah",
 }
 _MARK_OF = {",": ",", "、": ",", ":": ",", ".": ".", "。": ".", "!": ".", ";": ".", "?": "?"}
+_WIDE_MARKS = {",": "，", ".": "。", "?": "？"}
 _HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAS_HAN = re.compile(f"[{_HAN}]")
 _LETTERS = rf"(?:[^\W_{_HAN}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963])+"
@@ -155,6 +156,19 @@ def replace_words(tokens: Sequence[str], words: Sequence[str]) -> list[str]:
     trailing = [new_word for _, new_word in pairs]
     final_mark = [result.pop()] if trailing and result and result[-1] in MARKS else []
     return tidy_marks(result + trailing + final_mark)
+
+
+def written(tokens: Sequence[str]) -> str:
+    """A sentence as people write it: a capital first, "I", and no space before a mark or between Chinese characters."""
+    text = ""
+    for token in tokens:
+        after_han = bool(text) and (is_han(text[-1]) or text[-1] in _WIDE_MARKS.values())
+        if token in MARKS:
+            text += _WIDE_MARKS[token] if after_han else token
+        else:
+            word = token.capitalize() if not text or token.split("'")[0] == "i" else token
+            text += word if not text or (after_han and is_han(word)) else f" {word}"
+    return text
 
 
 def sentences_of(tokens: Iterable[str]) -> list[list[str]]:

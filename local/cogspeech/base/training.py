@@ -6,6 +6,7 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,11 @@ from cogspeech.base.compute import mixed_precision
 from cogspeech.base.files import replacing
 
 _WORTH_SAVING = 5.0  # seconds of work since the last checkpoint
+
+OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "adam": partial(torch.optim.AdamW, fused=True),
+    "adadelta": partial(torch.optim.Adadelta, eps=1e-8),
+}
 
 type Score = tuple[float, ...]  # higher is better; later items break ties
 
@@ -27,6 +33,7 @@ class Schedule:
     warmup: float = 0.0  # above 0: rise over this share of the steps, then fall linearly
     weight_decay: float = 0.0
     clip: float = 0.0
+    optimiser: str = "adam"
 
 
 @dataclass
@@ -65,7 +72,7 @@ def train[Batch](
     Each epoch seeds itself, so a run that resumes from its checkpoint ends with the same weights.
     """
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimiser = torch.optim.AdamW(weights, weight_decay=schedule.weight_decay, fused=True)
+    optimiser = OPTIMISERS[schedule.optimiser](weights, weight_decay=schedule.weight_decay)
     scores: list[Score] = []
     best: dict[str, Any] = {}
     if session.checkpoint and session.checkpoint.exists():

@@ -2,23 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
+from cogspeech.base.config import Conf
 from cogspeech.base.errors import UserError
+from cogspeech.base.privacy import MIN_PEOPLE, shared_terms
 from cogspeech.base.progress import notice
 from cogspeech.classify import glove
-from cogspeech.classify.estimator import FitContext, shared_terms
+from cogspeech.classify.estimator import FitContext, State
 from cogspeech.classify.neural import NeuralEstimator
 from cogspeech.classify.samples import Sample
 from cogspeech.classify.text_networks import Document, FlatNetwork, HierarchicalNetwork
-from cogspeech.classify.words import sentences
+from cogspeech.classify.words import per_token, sentences
 
 _GLOVE_SPREAD = 0.4  # words without a vector start at the scale of those that have one
-_cached_sentences = lru_cache(maxsize=20_000)(sentences)  # every fold asks again
+
+
+def _cached_sentences(sample: Sample, pauses: bool) -> list[list[str]]:
+    return sample.remember(f"sentences {pauses}", lambda: sentences(sample.tokens, pauses))
 
 
 @dataclass(repr=False, eq=False)
@@ -29,7 +34,7 @@ class Blstm(NeuralEstimator):
     dropout: float = 0.3
     max_sentences: int = 0  # the paper cuts at 30 sentences of 30 words; 0 keeps everything
     max_words: int = 0
-    min_people: int = 3
+    min_people: int = MIN_PEOPLE
     pauses: bool = False
 
     def __post_init__(self) -> None:
@@ -51,7 +56,7 @@ class Blstm(NeuralEstimator):
 
     def _build(self, samples: Sequence[Sample], outputs: int, context: FitContext) -> torch.nn.Module:
         used = ((word for sentence in self._sentences(sample) for word in sentence) for sample in samples)
-        words = shared_terms(samples, used, self.min_people)
+        words = sorted(shared_terms((sample.speaker for sample in samples), used, self.min_people))
         self.ids_ = {word: number for number, word in enumerate(words, 1)}  # 0 is every other word
         embeddings = _GLOVE_SPREAD * torch.randn(len(words) + 1, self.embedding_size)
         for word, vector in (
@@ -59,6 +64,16 @@ class Blstm(NeuralEstimator):
         ):
             embeddings[self.ids_[word]] = torch.from_numpy(vector)
         return self._network(embeddings, outputs)
+
+    def _state(self) -> State:
+        return super()._state() | {"words": list(self.ids_)}
+
+    def _rebuild(self, state: State, outputs: int) -> torch.nn.Module:
+        self.ids_ = {word: number for number, word in enumerate(state["words"], 1)}
+        return self._network(torch.zeros(len(self.ids_) + 1, self.embedding_size), outputs)
+
+    def export(self, directory: Path, lang: str) -> Conf:
+        return {"embeddings": ""}  # the trained vectors are among the weights
 
     def _encode(self, sample: Sample) -> Document:
         return [np.array([self.ids_.get(word, 0) for word in sentence]) for sentence in self._sentences(sample)]
@@ -101,3 +116,12 @@ class Bhann(Hbrnn):
                 for words, weight, word_weights in weighted
             ]
         }
+
+    def token_weights(self, sample: Sample, column: int) -> list[float]:
+        weights = []
+        for words, found in zip(
+            _cached_sentences(sample, self.pauses), self.explain(sample)["sentences"], strict=False
+        ):
+            weights += [found["weight"] * each for each in found["word_weights"]]
+            weights += [0.0] * (len(words) - len(found["words"]))
+        return per_token(sample.tokens, self.pauses, weights)

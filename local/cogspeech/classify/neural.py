@@ -4,6 +4,7 @@ import random
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ import torch
 from torch.nn import functional
 
 from cogspeech.base import compute
-from cogspeech.base.config import check_positive
-from cogspeech.base.training import Schedule, Score, Session, train
-from cogspeech.classify.estimator import Estimator, FitContext
+from cogspeech.base.config import check_choice, check_positive
+from cogspeech.base.training import OPTIMISERS, Schedule, Score, Session, train
+from cogspeech.classify.estimator import Estimator, FitContext, State
 from cogspeech.classify.samples import Sample
 
 
@@ -28,18 +29,36 @@ class NeuralEstimator(Estimator):
     epochs: int = 20
     batch_size: int = 20
     learning_rate: float = 0.001
+    optimiser: str = "adam"
     patience: int = 0
     balance_classes: bool = False
 
     def __post_init__(self) -> None:
         check_positive(self, "epochs", "batch_size", "learning_rate")
+        check_choice("optimiser", self.optimiser, OPTIMISERS)
 
     @abstractmethod
     def _build(self, samples: Sequence[Sample], outputs: int, context: FitContext) -> torch.nn.Module:
         """The untrained network. It maps a list of encoded samples to a row of outputs each."""
 
     @abstractmethod
+    def _rebuild(self, state: State, outputs: int) -> torch.nn.Module:
+        """A network of the shape that the saved weights need."""
+
+    @abstractmethod
     def _encode(self, sample: Sample) -> Any: ...
+
+    def _start(self, inputs: list[Any], targets: np.ndarray, context: FitContext) -> None:
+        """A last chance to set the weights that training starts from."""
+
+    def _state(self) -> State:
+        weights = {name: tensor.cpu().numpy() for name, tensor in self.network_.state_dict().items()}
+        return {"centre": self.centre_, "spread": self.spread_, "weights": weights}
+
+    def _restore(self, state: State) -> None:
+        self.centre_, self.spread_ = state["centre"], state["spread"]
+        self.network_ = self._rebuild(state, len(self.classes_) if len(self.classes_) > 2 else 1).eval()
+        self.network_.load_state_dict({name: torch.tensor(values) for name, values in state["weights"].items()})
 
     def _batches(
         self, inputs: list[Any], targets: np.ndarray, chance: random.Random
@@ -66,7 +85,8 @@ class NeuralEstimator(Estimator):
         self.network_ = self._build(samples, classes if classes > 2 else 1, context).to(device)
         inputs, dev_inputs = [self._encode(sample) for sample in samples], [self._encode(s) for s in context.dev]
         wanted = torch.tensor(targets if classes else (targets - self.centre_) / self.spread_, device=device)
-        weights = None
+        self._start(inputs, targets, context)
+        weights, epochs_done = None, count()
         if classes and self.balance_classes:
             weights = 1 / torch.bincount(wanted, minlength=classes).clamp(min=1)
 
@@ -77,6 +97,8 @@ class NeuralEstimator(Estimator):
             return functional.mse_loss(logits[:, 0], truth.float())
 
         def dev_score() -> Score:
+            if not dev_inputs:  # the last epoch is the one to keep
+                return (next(epochs_done),)
             outputs, truth = self._run(dev_inputs), context.dev_targets
             if not classes:
                 return (-np.abs(outputs[:, 0].clip(*self.range_) - truth).mean(),)
@@ -88,7 +110,7 @@ class NeuralEstimator(Estimator):
             lambda chance: self._batches(inputs, targets, chance),
             loss,
             dev_score,
-            Schedule(self.epochs, self.learning_rate, self.patience),
+            Schedule(context.epochs or self.epochs, self.learning_rate, self.patience, optimiser=self.optimiser),
             Session(device, context.seed, context.checkpoint, context.report),
         )
 

@@ -1,18 +1,28 @@
-"""What a model may see of a recording, and, apart from that, what it is to predict."""
+"""What a model may see of a recording."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from cogspeech.base.ctm import TimedWord, pauses_after, read_ctm
+import numpy as np
+
+from cogspeech.base import vad
+from cogspeech.base.audio import RATE, cut, read_recording, source_files
+from cogspeech.base.ctm import TimedWord, pauses_after
 from cogspeech.base.datadir import DataDir, Utterance
-from cogspeech.base.errors import UserError
-from cogspeech.base.study import Study
-from cogspeech.base.tables import read_table
-from cogspeech.base.text import SENTENCE_ENDS, marks_of, pause_token, words_of
+from cogspeech.base.stamps import size_and_time
+from cogspeech.base.text import SENTENCE_ENDS, pause_token
+from cogspeech.classify.store import Store
 
 SENTENCE_PAUSE = 0.5  # seconds; where nothing else says where sentences end
-LABEL = "label"
+
+
+class OtherTurn(NamedTuple):
+    tokens: list[str]
+    start: float | None
+    end: float | None
 
 
 @dataclass(eq=False)
@@ -20,15 +30,53 @@ class Sample:
     recording: str
     speaker: str  # for grouping inner folds and counting who uses a word; never a feature
     tokens: list[str] = field(default_factory=list)
-    audio: DataDir = field(default_factory=DataDir)  # the participant's turns in this one recording
-    data_dir: Path = Path()
+    audio: DataDir = field(default_factory=DataDir)  # the participant's turns; empty where the input is text alone
+    lang: str = "en"
+    examiner: list[OtherTurn] = field(default_factory=list)  # its words are for control_examiner alone
+    facts: dict[str, str] = field(default_factory=dict)  # demographics, for the confs that ask for them
+    store: Store = field(default_factory=Store)
+    augmentation: str = ""
+    _memory: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
 
+    @property
+    def entry(self) -> str:
+        return self.audio.audio.get(self.recording, "")
 
-@dataclass
-class Dataset:
-    samples: list[Sample] = field(default_factory=list)
-    truth: list[str] = field(default_factory=list)
-    left_out: dict[str, str] = field(default_factory=dict)  # recording -> reason
+    def number(self, fact: str) -> float:
+        return float(self.facts.get(fact) or math.nan)
+
+    def turn_times(self) -> list[vad.Span]:
+        return [(turn.start, turn.start + self.audio.seconds(turn)) for turn in self.audio.utterances]
+
+    def speech(self) -> np.ndarray:
+        """The participant's turns, end to end."""
+        samples = np.concatenate([cut(read_recording(self.entry), turn, RATE) for turn in self.audio.utterances])
+        if not self.augmentation:
+            return samples
+        from cogspeech.classify.augment import augment
+
+        return augment(samples, self.augmentation)
+
+    def detected_speech(self) -> list[vad.Span]:
+        return self.stored("speech", "audio", lambda: np.array(vad.speech_in(self.entry))).tolist()
+
+    def remember[T](self, key: str, compute: Callable[[], T]) -> T:
+        if key not in self._memory:
+            self._memory[key] = compute()
+        return self._memory[key]
+
+    def stored(self, key: str, reads: str, compute: Callable[[], np.ndarray], large: bool = False) -> np.ndarray:
+        """The result of slow work on this sample's `text` or `audio`. A large one is not kept in memory."""
+
+        def audio_key() -> str:
+            files = [size_and_time(Path(name)) for name in source_files([self.entry])]
+            return repr([self.entry, files, self.turn_times(), self.augmentation])
+
+        def fetch() -> np.ndarray:
+            content = " ".join(self.tokens) if reads == "text" else self.remember("audio", audio_key)
+            return self.store.get(f"{key} {content}", compute)
+
+        return fetch() if large and self.store.directory else self.remember(key, fetch)
 
 
 def manual_tokens(utterances: Sequence[Utterance]) -> list[str]:
@@ -45,55 +93,3 @@ def recognised_tokens(words: Sequence[TimedWord], marks: Sequence[str] | None) -
         mark = "." * is_pause if marks is None else marks[position]
         tokens += filter(None, [timed.word, mark, pause_token(pause) if is_pause and position + 1 < len(words) else ""])
     return tokens
-
-
-@dataclass
-class Source:
-    """Where the words come from: the manual transcripts, unless a recogniser's or a punctuator's output is given."""
-
-    needs_audio: bool = False
-    ctm: Path | None = None
-    punctuated: Path | None = None
-
-
-def _tokens_by_recording(data: DataDir, source: Source) -> Mapping[str, list[str]]:
-    restored = {key: text.split() for key, text in read_table(source.punctuated).items()} if source.punctuated else None
-    if source.ctm:
-        return {
-            name: recognised_tokens(words, None if restored is None else marks_of(restored[name]))
-            for name, words in read_ctm(source.ctm).items()
-        }
-    return {name: manual_tokens(turns) for name, turns in data.by_recording().items()} if restored is None else restored
-
-
-def load_dataset(study: Study, target: str, source: Source) -> Dataset:
-    found: dict[str, Sample] = {}
-    for name in study.sets:
-        data = study.data(name)
-        tokens = _tokens_by_recording(data, source)
-        for recording, utterances in data.by_recording().items():
-            if len({utterance.speaker for utterance in utterances}) > 1:
-                raise UserError(
-                    f"{study.root / name / 'utt2spk'}: recording '{recording}' has two speakers; give it one"
-                )
-            audio = DataDir(utterances)
-            if recording in data.audio:
-                audio.audio[recording], audio.durations[recording] = data.audio[recording], data.durations[recording]
-            found[recording] = Sample(
-                recording, utterances[0].speaker, tokens.get(recording, []), audio, study.root / name
-            )
-    dataset = Dataset()
-    for row in study.recordings:
-        sample = found.get(row["recording"])
-        if not row.get(target):
-            dataset.left_out[row["recording"]] = f"no {target}"
-        elif sample is None:
-            dataset.left_out[row["recording"]] = "no utterances"
-        elif (source.needs_audio or source.ctm) and not sample.audio.audio:
-            dataset.left_out[sample.recording] = "no audio"
-        elif not (source.needs_audio or source.ctm or words_of(sample.tokens)):
-            dataset.left_out[sample.recording] = "no transcript"
-        else:  # where the recogniser heard nothing, the recording is still scored
-            dataset.samples.append(sample)
-            dataset.truth.append(row[target])
-    return dataset

@@ -11,7 +11,7 @@ from cogspeech.base import audio
 from cogspeech.base.errors import UserError
 from cogspeech.base.labels import SCORE_RANGES
 from cogspeech.corpora.corpus import Corpus, Recording
-from cogspeech.corpora.sheet import Row
+from cogspeech.corpora.sheet import Row, plain_text
 from cogspeech.corpora.transcripts import read_transcript
 
 _SEXES = {
@@ -92,7 +92,8 @@ def find_file(row: Row, column: str, base: Path) -> Path | None:
 
 def describe(recording: Recording, row: Row, scores: Iterable[str]) -> None:
     """Take demographics and scores from a row, where it has them."""
-    recording.sex = _SEXES.get(row["sex"].casefold(), row.value("sex").casefold()) or recording.sex
+    sex = plain_text(row.value("sex"))
+    recording.sex = _SEXES.get(sex, sex) or recording.sex
     for column in ("age", "education"):
         if (value := row.number(column)) is not None:
             setattr(recording, column, value)

@@ -10,7 +10,7 @@ from cogspeech.base import audio
 from cogspeech.base.datadir import UNTRANSCRIBED, DataDir, Utterance
 from cogspeech.base.errors import UserError, raise_all
 from cogspeech.base.files import write_json, write_lines, write_rows
-from cogspeech.base.stamps import SOURCES
+from cogspeech.base.stamps import SOURCES, size_and_time
 from cogspeech.base.study import (
     ALL,
     DEV,
@@ -179,6 +179,7 @@ def prepare(corpus: Corpus, source: Path, root: Path, lang: str, fold_count: int
     write_rows(root / "import_report.tsv", ["item", "action", "reason"], map(asdict, corpus.notes))
     sources = [str(path.absolute()) for path in corpus.sources] + audio.source_files(entries)
     write_lines(root / SOURCES, dict.fromkeys(sources))
+    write_lines(root / "audio_versions", map(size_and_time, audio.source_files(entries)))
     traits = {
         "audio": bool(entries),
         "transcripts": any(u.flag != UNTRANSCRIBED for u in utterances),

@@ -30,8 +30,16 @@ def column_name(header: str) -> str:
     return re.sub(r"[\W_]+", "_", plain).strip("_")
 
 
+def plain_text(cell: str) -> str:
+    """A label or a role, however it was typed: one case and width, single spaces, and no full stop after it."""
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".,;。 ")
+
+
 def parse_number(text: str) -> float:
     plain = unicodedata.normalize("NFKC", text).replace("−", "-").removeprefix("'")
+    # Thousands are taken as such only where they cannot be decimals: 1 200, 1,200.5, 1.200,5.
+    if grouped := re.fullmatch(r"-?\d{1,3}(?:([ '’])\d{3})+(?:[.,]\d+)?|-?\d{1,3}(?:([.,])\d{3})+(?!\2)[.,]\d+", plain):
+        plain = plain.replace(grouped[1] or grouped[2], "")
     value = float(plain.replace(",", ".") if "." not in plain else plain)
     if not math.isfinite(value) or "_" in plain:
         raise ValueError(text)

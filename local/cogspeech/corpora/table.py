@@ -50,8 +50,8 @@ def _read_row(row: sheet.Row, base: Path, scores: list[str], corpus: Corpus, lan
     recording = Recording(
         row["recording"] or Path((row.value("audio") or row["transcript"]).replace("\\", "/")).stem,
         unicodedata.normalize("NFC", row["speaker"]),
-        label=_whole(" ".join((row.value("label") if row["label"].lower() != "none" else "none").casefold().split())),
-        fold=_whole("_".join(row.value("fold").casefold().split())),
+        label=_whole(sheet.plain_text(row.value("label") if row["label"].lower() != "none" else "none")),
+        fold=_whole(sheet.plain_text(row.value("fold")).replace(" ", "_")),
     )
     corpus.recordings.append(recording)
     with gathering(corpus):

@@ -9,9 +9,11 @@ from cogspeech.base.text import tokenize
 from cogspeech.corpora import sheet
 from cogspeech.corpora.chat import looks_like_chat, parse_chat
 from cogspeech.corpora.corpus import Transcript, Turn
-from cogspeech.corpora.roles import choose_participant, is_participant, is_role
+from cogspeech.corpora.roles import choose_participant, is_participant, is_role, plain_name
 
 MAX_MEGABYTES = 20
+_CHAT_SUFFIXES = (".cha", ".chat", ".cex")
+SUFFIXES = (*_CHAT_SUFFIXES, ".lab", ".textgrid", *sheet.SUFFIXES)
 _TURN_COLUMNS = ("start|role", "text|end")
 _TURN_ALIASES = {
     **dict.fromkeys(("begin", "onset", "start_time", "starttime", "tmin", "from"), "start"),
@@ -25,7 +27,7 @@ _SILENCE_LABELS = {"sil", "sp", "spn", "<p:>", "<eps>"}
 
 def _mark_participant(turns: list[tuple[str, Turn]], speaker: str, path: Path) -> Transcript:
     def name(role: str) -> str:
-        return "participant" if is_participant(role) or role.casefold() == speaker.casefold() else role.casefold()
+        return "participant" if is_participant(role) or plain_name(role) == plain_name(speaker) else plain_name(role)
 
     roles = {name(role): name(role) for role, _ in turns}
     chosen = choose_participant(roles, set(roles), path)
@@ -100,10 +102,10 @@ def read_transcript(path: Path, speaker: str = "", lang: str = "") -> Transcript
         return _read_textgrid(path, speaker, lang)
     if suffix in sheet.SUFFIXES and suffix != ".txt":
         return turns_from_rows(sheet.read_sheet(path, _TURN_COLUMNS, _TURN_ALIASES), speaker, path, lang)
-    if suffix not in (".cha", ".chat", ".cex", ".txt", ".lab", ""):
+    if suffix not in (*SUFFIXES, ""):
         raise UserError(f"{path}: transcripts are read from .cha, .txt, .TextGrid, .csv, .tsv or .xlsx; convert it")
     text = read_text(path)
-    if suffix in (".cha", ".chat", ".cex") or looks_like_chat(text):
+    if suffix in _CHAT_SUFFIXES or looks_like_chat(text):
         return parse_chat(text, path, lang)
     if rows := sheet.find_rows(path, ("start", "end", "text"), _TURN_ALIASES):
         return turns_from_rows(rows, speaker, path, lang)

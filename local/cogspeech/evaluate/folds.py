@@ -6,7 +6,7 @@ import numpy as np
 
 from cogspeech.base.errors import UserError
 from cogspeech.base.study import DEV, TEST, Study, fold_order, hold_out
-from cogspeech.classify.samples import LABEL, Dataset
+from cogspeech.classify.datasets import LABEL, Dataset
 
 
 @dataclass
@@ -18,7 +18,9 @@ class Task:
     folds: list[str]  # of each sample; '' for added ones
 
     @classmethod
-    def of(cls, study: Study, target: str, own: Dataset, added: list[Dataset]) -> "Task":
+    def of(cls, study: Study, target: str, own: Dataset, added: list[Dataset], cross_corpus: bool = False) -> "Task":
+        """With `cross_corpus`, the added corpora are all the training data, and the whole study is the test set."""
+        tested = {sample.speaker for sample in own.samples} if cross_corpus else set()
         folds = [study.fold_of(sample.speaker) for sample in own.samples]
         merged = Dataset(list(own.samples), list(own.truth), dict(own.left_out))
         for dataset in added:
@@ -26,12 +28,21 @@ class Task:
             for sample, truth in zip(dataset.samples, dataset.truth, strict=True):
                 if target == LABEL and truth not in own.truth:
                     merged.left_out[f"{sample.recording} (added)"] = f"the main corpus has no class '{truth}'"
+                elif sample.speaker in tested:
+                    merged.left_out[f"{sample.recording} (added)"] = "the main corpus has a speaker of this name"
                 else:
                     merged.samples.append(sample)
                     merged.truth.append(truth)
         if len(set(own.truth)) < 2 or len(set(folds)) < 2:
             raise UserError(f"{study.root / 'recordings.tsv'}: '{target}' needs two values, in two or more folds")
-        return cls(target, merged, folds + [""] * (len(merged.samples) - len(folds)))
+        others = [sample.speaker for sample in merged.samples[len(folds) :]]
+        if not cross_corpus:
+            return cls(target, merged, folds + [""] * len(others))
+        if not (dev := hold_out(others, 0.2)):
+            raise UserError(
+                f"--extra_train has too few other people with '{target}' and this input; are their ids the study's?"
+            )
+        return cls(target, merged, [TEST] * len(folds) + [DEV * (speaker in dev) for speaker in others])
 
     @property
     def classes(self) -> list[str]:

@@ -23,6 +23,13 @@ def _auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.nd
     return (ill * (well.cumsum(axis=1) - well / 2)).sum(axis=1) / (ill.sum(axis=1) * well.sum(axis=1))
 
 
+def roc_curve(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """False and true positive rates, at every threshold."""
+    _, level = np.unique(-scores, return_inverse=True)
+    well, ill = (np.append(0, np.bincount(level, side).cumsum()) for side in (~positive, positive))
+    return well / max(1, well[-1]), ill / max(1, ill[-1])
+
+
 def _classification(rows: Rows, classes: list[str], weights: np.ndarray) -> Metrics:
     truth, predicted = (
         np.array([row[column] for row in rows])[:, None] == classes for column in ("truth", "prediction")

@@ -11,13 +11,12 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from cogspeech.base.errors import UserError
-from cogspeech.base.hub import from_pretrained
+from cogspeech.base.hub import TEXT_ENCODERS, from_pretrained
 from cogspeech.base.layers import dropout
 from cogspeech.base.text import UNKNOWN
 from cogspeech.punctuation.punctuator import Punctuator
 from cogspeech.punctuation.streams import CLASSES, Stream
 
-_DEFAULT_ENCODERS = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
 _MOST_PIECES = 4  # of one word, so that a window always fits the encoder
 _WIDTH_STEP = 8  # the CPU kernels are compiled anew for each shape
 
@@ -48,7 +47,7 @@ class BertPunctuator(Punctuator):
     frozen_layers: int = 0
 
     def _create(self, streams: list[Stream], lang: str, directory: Path) -> None:
-        name = self.encoder or _DEFAULT_ENCODERS[lang]
+        name = self.encoder or TEXT_ENCODERS[lang]
         config = from_pretrained(AutoConfig, name)
         if self.window * _MOST_PIECES + 4 > config.max_position_embeddings:
             raise UserError(

@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from cogspeech.base.compute import length_mask
 from cogspeech.base.files import read_text, write_lines
 from cogspeech.base.layers import BiRnn, dropout, run_rnns
+from cogspeech.base.privacy import shared_terms
 from cogspeech.base.text import UNKNOWN
 from cogspeech.punctuation.punctuator import Punctuator
 from cogspeech.punctuation.streams import CLASSES, Stream
@@ -52,7 +53,9 @@ class BiRnnPunctuator(Punctuator):
 
     def _create(self, streams: list[Stream], lang: str, directory: Path) -> None:
         counts = Counter(word for stream in streams for word in stream.words)
-        known = sorted(word for word, count in counts.items() if count >= self.min_count and word != UNKNOWN)
+        shareable = shared_terms((s.speaker for s in streams), (s.words for s in streams), self.min_people)
+        shareable.update(word for stream in streams if not stream.speaker for word in stream.words)
+        known = sorted(word for word in shareable - {UNKNOWN} if counts[word] >= self.min_count)
         write_lines(directory / "words.txt", [UNKNOWN, *known])
         self._restore(directory)
 

@@ -14,6 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from cogspeech.base.config import check_positive
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_json, replacing, write_json
+from cogspeech.base.privacy import MIN_PEOPLE
 from cogspeech.base.training import Schedule, Session, train
 from cogspeech.punctuation.streams import CLASSES, Stream, overall_f1
 
@@ -59,6 +60,7 @@ class Punctuator(ABC):
     patience: int = 0
     learning_rate: float = 0.002
     pause_stage: bool = True
+    min_people: int = MIN_PEOPLE  # for a model that has a vocabulary of its own
     text: Sequence[str] = ()  # outside punctuated text files
 
     def __post_init__(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ CLASSES = ("", *MARKS)
 class Stream:
     words: list[str]
     labels: np.ndarray  # indices into CLASSES
+    speaker: str = ""  # none for outside text
 
     @classmethod
     def of(cls, tokens: Sequence[str]) -> "Stream":
@@ -35,6 +36,14 @@ def recording_tokens(utterances: Iterable[Utterance]) -> dict[str, list[str]]:
 def punctuated_streams(transcripts: Iterable[Sequence[str]]) -> list[Stream]:
     """A transcript with no marks at all was not punctuated, and would teach a model to write none."""
     return [stream for stream in map(Stream.of, transcripts) if stream.labels.any()]
+
+
+def own_streams(utterances: Sequence[Utterance]) -> list[Stream]:
+    speakers = {utterance.recording: utterance.speaker for utterance in utterances}
+    streams = (
+        replace(Stream.of(tokens), speaker=speakers[name]) for name, tokens in recording_tokens(utterances).items()
+    )
+    return [stream for stream in streams if stream.labels.any()]
 
 
 def outside_streams(paths: Iterable[str], lang: str) -> list[Stream]:

@@ -45,3 +45,11 @@ def asr_system(study: "Study", dump: Path, asr: Path, decode: Path, name: str) -
     return AsrSystem(
         build_stamp(asr).conf, search.conf, fbank, search.options["search"], study.lang, asr / name, decode / name
     )
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="the folder that stage 8 writes: exp/model")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE_OR_FOLDER")
+    channel = "the participant's channel, from 1; by default all are mixed"
+    parser.add_argument("--channel", type=int, default=0, choices=range(1, 65), metavar="N", help=channel)
+    parser.add_argument("--ngpu", type=int, default=0, choices=[0, 1])

@@ -8,10 +8,8 @@ from pathlib import Path
 from cogspeech.base.files import read_json, write_lines, write_rows
 from cogspeech.base.progress import notice
 from cogspeech.base.stamps import build_stamp
-from cogspeech.base.study import Study
-from cogspeech.classify import build_estimator, reads
-from cogspeech.classify.samples import LABEL, Source, load_dataset
-from cogspeech.evaluate.folds import Task
+from cogspeech.classify.datasets import LABEL
+from cogspeech.evaluate.experiment import Experiment
 from cogspeech.evaluate.metrics import score_predictions
 from cogspeech.evaluate.results import Scorer, write_results
 from cogspeech.tools._shared import add_job_arguments
@@ -19,30 +17,17 @@ from cogspeech.tools._shared import add_job_arguments
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", choices=["fit", "score"])
-    parser.add_argument("data", type=Path)
-    parser.add_argument("directory", type=Path)
-    parser.add_argument("--ctm", type=Path, help="a recogniser's words; without it, the manual ones")
-    parser.add_argument("--punctuated", type=Path, help="stage 6's text for those words")
-    parser.add_argument("--added", nargs="*", type=Path, default=[], help="further data roots, for training only")
+    parser.add_argument("directory", type=Path, help="its stamp names the conf and the inputs")
     parser.add_argument("--ngpu", type=int, default=0)
     add_job_arguments(parser)
 
 
-def _task(args: argparse.Namespace) -> Task:
-    stamp, study = build_stamp(args.directory), Study(args.data)
-    target, needs_audio = stamp.options["target"], reads(stamp.conf, stamp.conf_file) != "text"
-    added = [load_dataset(Study(root), target, Source(needs_audio)) for root in args.added]
-    return Task.of(study, target, load_dataset(study, target, Source(needs_audio, args.ctm, args.punctuated)), added)
-
-
 def _fit(args: argparse.Namespace) -> None:
-    from cogspeech.classify.estimator import FitContext
     from cogspeech.evaluate.cross_validation import run_share
 
-    stamp, task = build_stamp(args.directory), _task(args)
-    context = FitContext(len(task.classes), ngpu=args.ngpu)
-    estimator = build_estimator(stamp.conf, stamp.conf_file)
-    run_share(estimator, task, int(stamp.options["seeds"]), context, args.directory, args.job, args.jobs)
+    experiment = Experiment(args.directory, args.ngpu)
+    task, seeds = experiment.task, int(experiment.options["seeds"])
+    run_share(experiment.estimator(), task, seeds, experiment.context, args.directory, args.job, args.jobs)
     if args.job == 1:
         left_out = ({"recording": name, "reason": reason} for name, reason in task.dataset.left_out.items())
         write_rows(args.directory / "left_out.tsv", ["recording", "reason"], left_out)
@@ -50,16 +35,20 @@ def _fit(args: argparse.Namespace) -> None:
             notice(f"{count} recordings left out: {reason} ({args.directory / 'left_out.tsv'})")
 
 
-def _score(args: argparse.Namespace) -> None:
-    options, out = build_stamp(args.directory).options, args.directory
-    by_seed = []
+def _score(out: Path) -> None:
+    options, by_seed = build_stamp(out).options, []
     for seed in range(int(options["seeds"])):
-        entries = [entry for path in (out / "folds").glob(f"[0-9]*.seed{seed}.json") for entry in read_json(path)]
-        entries.sort(key=lambda entry: entry["row"]["recording"])
-        by_seed.append(rows := [entry["row"] for entry in entries])
+        folds = [read_json(path) for path in sorted((out / "folds").glob(f"[0-9]*.seed{seed}.json"))]
+        rows, attention = (
+            sorted((item for fold in folds for item in fold[part]), key=lambda item: item["recording"])
+            for part in ("rows", "attention")
+        )
+        by_seed.append(rows)
         write_rows(out / (f"predictions.seed{seed}.csv" if seed else "predictions.csv"), list(rows[0]), rows)
-        if explained := [{"recording": e["row"]["recording"], **e["explanation"]} for e in entries if e["explanation"]]:
-            write_lines(out / "attention.jsonl", (json.dumps(entry, ensure_ascii=False) for entry in explained))
+        if attention:
+            write_lines(out / "attention.jsonl", (json.dumps(entry, ensure_ascii=False) for entry in attention))
+        if not seed and (epochs := [row for fold in folds for row in fold["epochs"]]):
+            write_rows(out / "epochs.tsv", list(epochs[0]), epochs)
     task = "cls" if options["target"] == LABEL else options["target"]
     results, summary = score_predictions(by_seed, Scorer(task, options["system"], options["input"]))
     write_results(out, results, summary)
@@ -67,4 +56,7 @@ def _score(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    (_fit if args.action == "fit" else _score)(args)
+    if args.action == "fit":
+        _fit(args)
+    else:
+        _score(args.directory)

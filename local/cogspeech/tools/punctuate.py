@@ -12,7 +12,7 @@ from cogspeech.base.tables import read_table, write_table
 from cogspeech.evaluate.punctuation_f1 import score_punctuation
 from cogspeech.evaluate.results import Scorer, write_results
 from cogspeech.punctuation import build_punctuator
-from cogspeech.punctuation.streams import Stream, outside_streams, punctuated_streams, recording_tokens
+from cogspeech.punctuation.streams import Stream, outside_streams, own_streams, recording_tokens
 from cogspeech.tools._shared import add_split_arguments, folds_of, split_name
 
 _OUTSIDE_DEV_SHARE = 0.05
@@ -36,14 +36,15 @@ def _train(args: argparse.Namespace, study: Study, name: str) -> None:
     if (directory / WEIGHTS).exists():
         return
     punctuator, split = build_punctuator(stamp.conf, stamp.conf_file), study.split(name, folds_of(args.model))
-    own, dev = (punctuated_streams(recording_tokens(utterances_in(part)).values()) for part in (split.train, split.dev))
+    own, dev = (own_streams(utterances_in(part)) for part in (split.train, split.dev))
     if not (streams := own + outside_streams(punctuator.text, study.lang)):
         raise UserError(f"{name}: no punctuated text to learn from; list some under 'text' in {stamp.conf_file}")
     if not dev:
         last = streams.pop()
         cut = len(last.words) - max(1, round(_OUTSIDE_DEV_SHARE * len(last.words)))
-        streams.append(Stream(last.words[: cut or 1], last.labels[: cut or 1]))
+        streams.append(Stream(last.words[: cut or 1], last.labels[: cut or 1], last.speaker))
         dev = [Stream(last.words[cut:], last.labels[cut:])]
+    punctuator.min_people = study.min_people(punctuator.min_people)
     session = Session(compute.device(args.ngpu), 0, directory / "checkpoint.pt", Progress(1).update)
     punctuator.fit(streams, dev, study.lang, session, directory)
 

@@ -1,13 +1,15 @@
-"""Rewrite exp/results.tsv and print the current scores; with --report, write exp/RESULTS.md too."""
+"""Rewrite exp/results.tsv and print the current scores; with --report, write RESULTS.md and report.html too."""
 
 import argparse
 import hashlib
 from pathlib import Path
 
+from cogspeech.base import runs
 from cogspeech.base.config import load_conf
-from cogspeech.base.files import read_text, write_lines, write_rows
+from cogspeech.base.files import read_json, read_rows, write_json, write_lines, write_rows
 from cogspeech.base.stamps import fingerprint
 from cogspeech.evaluate.results import COLUMNS
+from cogspeech.report import verdicts
 from cogspeech.report.collect import Scores, collect
 
 
@@ -16,31 +18,60 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--report", choices=["true", "false"], default="false")
     parser.add_argument("--caveat", default="", help="what these scores are no evidence of")
     parser.add_argument("--published", type=Path, help="a paper's figures, to set beside ours")
+    parser.add_argument("--remember", metavar="KEY", help="note that the run with this key has finished")
+    parser.add_argument("--if-unchanged", metavar="KEY", help="exit with 3, unless that run would have nothing to do")
 
 
-def _write_report(args: argparse.Namespace, scores: Scores) -> None:
-    """The page ends with a digest of what it shows, so that an unchanged one is not worked out again."""
-    data, page = args.workdir / "data", args.workdir / "exp/RESULTS.md"
-    published = load_conf(args.published) if args.published else None
-    inputs = [fingerprint(path) for path in (data, data / "recordings.tsv", *sorted(data.glob("*/utt2spk")))]
-    digest = f"<!-- {hashlib.sha256(repr([scores.rows, args.caveat, published, inputs]).encode()).hexdigest()[:16]} -->"
-    if page.exists() and digest in read_text(page):
-        return
-    if args.report == "true" or page.exists():  # an earlier report may not go stale
-        from cogspeech.report.markdown import results_markdown
-
-        write_lines(page, [*results_markdown(data, scores.rows, args.caveat, published), "", digest])
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-def run(args: argparse.Namespace) -> None:
+def _write_pages(args: argparse.Namespace, scores: Scores) -> list[dict[str, str]]:
+    """Each file is worked out again only when what it shows has changed. Returns the verdicts on the controls."""
+    data, exp = args.workdir / "data", args.workdir / "exp"
+    shown = read_json(exp / ".shown") if (exp / ".shown").exists() else {}
+    figures = _digest(scores.rows, [fingerprint(directory) for _, directory in scores.lines])
+    if shown.get("controls") != figures or not (exp / "controls.tsv").exists():
+        write_rows(exp / "controls.tsv", verdicts.COLUMNS, verdicts.judge(args.workdir, scores.rows))
+        write_json(exp / ".shown", shown := shown | {"controls": figures})
+    judged, published = read_rows(exp / "controls.tsv"), load_conf(args.published) if args.published else None
+    corpus = [fingerprint(path) for path in (data, data / "recordings.tsv", *sorted(data.glob("*/utt2spk")))]
+    report, present = (
+        _digest(figures, args.caveat, published, corpus),
+        [(exp / n).exists() for n in ("RESULTS.md", "report.html")],
+    )
+    # An earlier report may not go stale, whatever the stop stage.
+    if (args.report == "true" or any(present)) and (shown.get("report") != report or not all(present)):
+        from cogspeech.report.markdown import markdown
+        from cogspeech.report.page import write_report
+        from cogspeech.report.sections import results_blocks
+
+        blocks = list(results_blocks(data, scores.rows, judged, args.caveat, published))
+        write_lines(exp / "RESULTS.md", markdown(blocks))
+        write_report(args.workdir, blocks, scores.rows)
+        write_json(exp / ".shown", shown | {"report": report})
+    return judged
+
+
+def run(args: argparse.Namespace) -> int:
+    exp = args.workdir / "exp"
+    if args.if_unchanged:
+        if not runs.is_unchanged(exp, args.if_unchanged):
+            return 3
+        print("Nothing to do: everything is up to date.")
     scores = collect(args.workdir)
-    write_rows(args.workdir / "exp/results.tsv", [*COLUMNS, "dir"], scores.rows)
-    _write_report(args, scores)
+    write_rows(exp / "results.tsv", [*COLUMNS, "dir"], scores.rows)
+    judged = _write_pages(args, scores)
+    if args.remember:
+        runs.remember(exp, args.remember)
     if scores.lines:
-        print(f"\nCurrent scores ({args.workdir / 'exp/results.tsv'}):")
+        print(f"\nCurrent scores ({exp / 'results.tsv'}):")
     for line, directory in scores.lines:
         print(line, directory)
+    if warnings := list(verdicts.warnings_of(judged)):
+        print(f"\nControls that are not beaten at the 95% level ({exp / 'controls.tsv'}):", *warnings, sep="\n")
     if scores.stale:
         print(f"Left out until they are run again, since their inputs changed: {', '.join(map(str, scores.stale))}")
     if scores.lines and args.caveat:
         print(args.caveat)
+    return 0

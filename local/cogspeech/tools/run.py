@@ -2,11 +2,12 @@
 
 import os
 import sys
-from pathlib import Path
 from typing import NoReturn
+
+from cogspeech.base.config import recipe_root
 
 
 def run(arguments: list[str]) -> NoReturn:
-    package = Path(__file__).resolve().parent.parent
-    root = package / "recipe" if (package / "recipe").is_dir() else package.parent.parent
-    os.execvpe("bash", ["bash", str(root / "run.sh"), *arguments], os.environ | {"COGSPEECH_PYTHON": sys.executable})
+    os.execvpe(
+        "bash", ["bash", str(recipe_root() / "run.sh"), *arguments], os.environ | {"COGSPEECH_PYTHON": sys.executable}
+    )

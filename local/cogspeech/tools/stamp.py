@@ -8,7 +8,7 @@ import os
 import sys
 from pathlib import Path
 
-from cogspeech.base import stamps
+from cogspeech.base import runs, stamps
 from cogspeech.base.errors import UserError
 
 UP_TO_DATE = 3
@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overrides", default="")
     parser.add_argument("--set", nargs="*", action="extend", default=[], metavar="KEY=VALUE")
     parser.add_argument("--inputs", nargs="*", action="extend", default=[], type=Path)
+    parser.add_argument("--path", nargs="*", action="extend", default=[], metavar="NAME=PATH", help="for the jobs")
     parser.add_argument("--precious", action="store_true", help="move old files aside instead of deleting them")
 
 
@@ -32,8 +33,12 @@ def run(args: argparse.Namespace) -> int:
     if args.action == "option":
         print(stamps.read_stamp(directory).options[args.set[0]])
         return 0
+    runs.visit(directory)
     options = dict(setting.split("=", 1) for setting in args.set)
     wanted = stamps.describe(directory, args.conf, args.overrides, options, args.inputs)
+    for name, path in (setting.split("=", 1) for setting in args.path):
+        if path:
+            wanted.paths.setdefault(name, []).append(stamps.relative(Path(path), directory))
     built = (directory / stamps.STAMP).exists()
     reasons = stamps.reasons_to_rebuild(directory, wanted) if built else []
     if built and not reasons:

@@ -1,0 +1,2 @@
+# The commonest class, or the median score.
+model: majority
