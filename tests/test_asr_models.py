@@ -2,8 +2,8 @@ import copy
 
 import pytest
 import torch
+from espnet2.asr.decoder.rnn_decoder import RNNDecoder
 from espnet2.legacy.nets.beam_search import BeamSearch
-from espnet2.legacy.nets.pytorch_backend.rnn.attentions import AttLoc
 from espnet2.legacy.nets.scorers.ctc import CTCPrefixScorer
 from espnet2.legacy.nets.scorers.length_bonus import LengthBonus
 
@@ -45,15 +45,21 @@ def test_padding_does_not_change_the_encoding(name):
     torch.testing.assert_close(together[1, : lengths[1]], alone[0], atol=1e-4, rtol=1e-4)
 
 
-@torch.no_grad()
-def test_fast_attention_equals_espnets():
-    fast = build("asr_las_small").eval().decoder
-    fast.output.weight *= 20
+@pytest.mark.parametrize("overrides", ["", "decoder_conf.num_layers=2 decoder_conf.context_residual=false"])
+def test_the_fast_decoder_has_espnets_outputs_and_gradients(overrides):
+    fast = build("asr_las_small", overrides).decoder
     stock = copy.deepcopy(fast)
-    stock.att_list[0].__class__ = AttLoc
-    encoded = torch.randn(2, 20, 256)
-    inputs = encoded, torch.tensor([20, 11]), torch.tensor([[8, 2, 3], [8, 4, 5]]), torch.tensor([3, 3])
-    torch.testing.assert_close(fast(*inputs)[0], stock(*inputs)[0], atol=1e-4, rtol=1e-4)
+    stock.__class__ = RNNDecoder
+    assert type(fast) is not RNNDecoder
+    encoded, units, towards = torch.randn(2, 20, 256), torch.randint(2, 9, (2, 19)), torch.randn(2, 19, len(UNITS))
+    found = []
+    for decoder in (fast, stock):
+        speech = encoded.clone().requires_grad_()
+        logits = decoder(speech, torch.tensor([20, 11]), units, torch.tensor([19, 7]))[0]
+        (100 * logits * towards).sum().backward()
+        gradients = {name: weight.grad for name, weight in decoder.named_parameters() if "gvec.bias" not in name}
+        found.append({"logits": logits, "speech": speech.grad, **gradients})
+    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +74,6 @@ def test_batched_beam_search_finds_what_espnets_does(settings):
     ours = beam_search(
         model.decoder, encoded, lengths, model.ctc.log_softmax(encoded) if conf.ctc_weight else None, conf
     )
-    model.decoder.att_list[0].__class__ = AttLoc
     scorers = {"decoder": model.decoder, "ctc": CTCPrefixScorer(model.ctc, 8), "bonus": LengthBonus(len(UNITS))}
     weights = {"decoder": 1 - conf.ctc_weight, "ctc": conf.ctc_weight, "bonus": conf.penalty}
     search = BeamSearch(scorers, weights, 4, len(UNITS), 8, 8, pre_beam_score_key="full")

@@ -1,4 +1,4 @@
-"""A faster form of ESPnet's location-aware attention. Weights and results are ESPnet's."""
+"""ESPnet's location-aware attention, for many hypotheses of each utterance. Weights and results are ESPnet's."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from espnet2.asr.decoder.rnn_decoder import RNNDecoder
 from espnet2.legacy.nets.pytorch_backend.rnn.attentions import AttLoc
 from torch.nn import functional
 
-from cogspeech.base.compute import length_mask
+SHARPNESS = 2  # ESPnet doubles the energies before the softmax
 
 
 def attend(
@@ -26,25 +26,15 @@ def attend(
     reach = filters.shape[1] // 2
     windows = functional.pad(previous.to(keys.dtype), (reach, reach)).unfold(1, 2 * reach + 1, 1)
     location = attention.mlp_att(functional.linear(windows, filters)).view(batch, -1, width, size)
-    hidden = (location + keys[:, None]).add_(attention.mlp_dec(query).view(batch, -1, 1, size)).tanh_()
-    weights = (2 * attention.gvec(hidden).squeeze(3).float()).masked_fill(padding[:, None], -torch.inf).softmax(dim=2)
+    # tanh(x) is 2 sigmoid(2x) - 1, which a CPU computes several times faster; softmax ignores the constant.
+    hidden = location.add_(keys[:, None]).add_(attention.mlp_dec(query).view(batch, -1, 1, size)).mul_(2).sigmoid_()
+    weights = (
+        (2 * SHARPNESS * attention.gvec(hidden).squeeze(3).float())
+        .masked_fill(padding[:, None], -torch.inf)
+        .softmax(dim=2)
+    )
     return (weights @ encoded).flatten(0, 1), weights.flatten(0, 1)
 
 
-class FastAttLoc(AttLoc):
-    """Matrix products in place of a convolution call at every output step."""
-
-    pre_compute_enc_h: torch.Tensor | None
-
-    def forward(
-        self, encoded: torch.Tensor, lengths: list[int], query: torch.Tensor, previous: torch.Tensor | None
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        if self.pre_compute_enc_h is None:
-            self.pre_compute_enc_h = self.mlp_enc(encoded)
-            self.enc_h = encoded.to(self.pre_compute_enc_h.dtype)
-            self.mask = ~length_mask(torch.tensor(lengths, device=encoded.device), encoded.shape[1])
-        return attend(self, self.enc_h, self.pre_compute_enc_h, self.mask, query, previous)
-
-
 def has_location_attention(decoder: object) -> bool:
-    return isinstance(decoder, RNNDecoder) and type(decoder.att_list[0]) in (AttLoc, FastAttLoc)
+    return isinstance(decoder, RNNDecoder) and type(decoder.att_list[0]) is AttLoc

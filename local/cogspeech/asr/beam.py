@@ -118,7 +118,8 @@ def _limits(steps: int, conf: DecodeConf) -> _Outcome:
     def length(ratio: float) -> int:
         return -int(ratio) if ratio < 0 else int(ratio * steps)
 
-    return _Outcome(max(1, length(conf.maxlenratio or 1)), length(conf.minlenratio))
+    longest = max(1, length(conf.maxlenratio or 1))
+    return _Outcome(longest, min(length(conf.minlenratio), longest - 1))
 
 
 def beam_search(

@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 from espnet2.asr.espnet_model import ESPnetASRModel
 from espnet2.tasks import asr
 
-from cogspeech.asr.attention import FastAttLoc, has_location_attention
 from cogspeech.asr.network import ENCODERS
 from cogspeech.asr.specaug import DeltaSpecAug
+from cogspeech.asr.teacher_forcing import FastRnnDecoder
 from cogspeech.base.config import Conf, check_choice, check_keys
 from cogspeech.base.errors import UserError
 
@@ -42,8 +42,8 @@ class Task(asr.ASRTask):
     @classmethod
     def build_model(cls, args: argparse.Namespace) -> ESPnetASRModel:
         model = super().build_model(args)
-        if has_location_attention(model.decoder):
-            model.decoder.att_list[0].__class__ = FastAttLoc
+        if FastRnnDecoder.can_replace(model.decoder):
+            model.decoder.__class__ = FastRnnDecoder
         return model
 
 

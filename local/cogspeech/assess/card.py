@@ -13,15 +13,15 @@ def model_card(system: str, corpus: str, study: Study, rows: Rows, verdicts: Row
     if caveat:
         yield Paragraph(caveat, True)
     yield Paragraph(
-        f"Trained on {corpus} (language: {study.lang}). The system was named before any score was seen. The scores below "
-        "are out of fold, with 95% intervals; the model was then fitted again on everybody. Its probabilities and 90% score "
-        "intervals are calibrated on those out-of-fold predictions, so they assume this corpus's task, equipment and "
-        "shares of the classes."
+        f"Trained on {corpus} (language: {study.lang}). The system was named before any score was seen. "
+        "The scores below are out of fold, with 95% intervals; the model was then fitted again on everybody. "
+        "Its probabilities and 90% score intervals are calibrated on those out-of-fold predictions, so they assume "
+        "this corpus's task, equipment and shares of the classes."
     )
     yield Paragraph(
         f"It holds no recordings or transcripts, and no word or phrase that fewer than {MIN_PEOPLE} of the training "
-        "people used, apart from those of any outside text or language model that the confs name. Its weights were still "
-        "learned from those people: handle it under the corpus's data-use agreement."
+        "people used, apart from those of any outside text or language model that the confs name. "
+        "Its weights were still learned from those people: handle it under the corpus's data-use agreement."
     )
     yield from corpus_section(study)
     yield from score_sections(rows, verdicts)

@@ -17,8 +17,14 @@ from cogspeech.evaluate.metrics import Rows, measure, roc_curve
 type Systems = dict[str, Path]  # by the name to show
 
 _STYLE: Any = {
-    "svg.fonttype": "none", "svg.hashsalt": "cogspeech", "text.parse_math": False, "font.size": 9,
-    "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "lines.linewidth": 1.4,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "cogspeech",
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "lines.linewidth": 1.4,
     "axes.prop_cycle": matplotlib.cycler(
         color=[*matplotlib.color_sequences["tab10"], *matplotlib.color_sequences["tab20b"][::2]]
     ),

@@ -48,4 +48,5 @@ def warnings_of(verdicts: Rows) -> Iterator[str]:
             meaning = f" ({_KNOWS[row['control']]})" if row["control"] in _KNOWS else ""
             unbeaten.setdefault((row["task"], row["system"], row["input"]), []).append(row["control"] + meaning)
     for (task, system, input_name), controls in unbeaten.items():
-        yield f"{system} on {input_name}{'' if task == 'cls' else f', for {task},'} does not beat {', '.join(controls)}."
+        target = "" if task == "cls" else f", for {task},"
+        yield f"{system} on {input_name}{target} does not beat {', '.join(controls)}."
