@@ -129,7 +129,8 @@ resolve_settings() {
   asr_input=asr:${asr_system#asr_}
   punc_system=$(conf_name "$punc_config")$(changed asr_folds folds)
   punc_dir=$exp/punc_${punc_system#punc_}
-  punc_suffix=$(changed punc_config)$(changed asr_folds folds)
+  punc_suffix=$(changed punc_config)
+  [ "$punc_config" != none ] || punc_suffix=_no_punc
 
   # Names this very request, so that repeating it can be answered without going through the steps.
   run_key=$({

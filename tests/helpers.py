@@ -3,10 +3,18 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 import soundfile
 
+from cogspeech.base.config import load_conf
+from cogspeech.base.datadir import DataDir, Utterance
+from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_rows
+from cogspeech.base.hub import from_pretrained
 from cogspeech.base.study import Study
+from cogspeech.classify import build_estimator
+from cogspeech.classify.samples import Sample
+from cogspeech.classify.store import Store
 from cogspeech.corpora import read_corpus
 from cogspeech.corpora.corpus import ReadOptions
 from cogspeech.corpora.prepare import prepare
@@ -64,3 +72,29 @@ def shell(*command, cwd=ROOT, ok=True, **environment):
     assert (done.returncode == 0) == ok, done.stdout
     assert "Traceback" not in done.stdout
     return done.stdout
+
+
+def estimator(name, overrides=""):
+    return build_estimator(load_conf(ROOT / f"conf/{name}.yaml", overrides), name)
+
+
+def tone(pitch, seconds):
+    return np.sin(2 * np.pi * pitch * np.arange(round(seconds * 16000)) / 16000)
+
+
+def voiced(folder, number, pitch, seconds, store=None):
+    """A sample whose one turn is a buzz at that pitch."""
+    name, hiss = f"r{number}", np.random.default_rng(number).normal(0, 0.002, round(seconds * 16000))
+    soundfile.write(folder / f"{name}.wav", hiss + sum(0.2 / n * tone(n * pitch, seconds) for n in range(1, 6)), 16000)
+    audio = DataDir([Utterance(name, name, name, [])], {name: str(folder / f"{name}.wav")}, {name: seconds})
+    return Sample(name, name, [], audio, store=store or Store())
+
+
+def needs_model(name):
+    from transformers import AutoConfig
+
+    try:
+        from_pretrained(AutoConfig, name)
+    except UserError:
+        pytest.skip(f"{name} is not cached, and the model hub cannot be reached")
+    return name

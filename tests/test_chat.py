@@ -88,7 +88,7 @@ def test_words_agree_with_talkbanks_own_parse(real_data):
         root = ElementTree.parse(real_data / "testchat/good-xml" / f"{path.stem}.xml").getroot()
         said = (" ".join(xml_words(u)) for u in root.findall(".//{*}u"))
         # The XML leaves tone numbers and stuttered segments inside its words.
-        expected = [letters(tokenize(re.sub("↫[^↫]*↫|[\\d¹²³⁴-⁹]", "", text))) for text in said]
+        expected = [letters(tokenize(re.sub("↫[^↫]*↫|[\\d¹²³⁴-⁹ˈˌ]", "", text))) for text in said]
         found = [letters(words_of(turn.tokens)) for _, turn in main_tiers(path.read_text())]
         wrong += [(path.name, a, b) for a, b in zip(expected, found, strict=True) if a != b]
         try:

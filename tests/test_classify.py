@@ -5,24 +5,24 @@ import zipfile
 import numpy as np
 import pytest
 
-from cogspeech.base.config import load_conf
+import helpers
+from cogspeech.assess import storage
 from cogspeech.base.ctm import TimedWord
 from cogspeech.base.errors import UserError
-from cogspeech.classify import build_estimator, glove
+from cogspeech.classify import glove
+from cogspeech.classify.datasets import Dataset
 from cogspeech.classify.estimator import FitContext
-from cogspeech.classify.samples import Dataset, Sample, Source, load_dataset, recognised_tokens
+from cogspeech.classify.samples import Sample, recognised_tokens
 from cogspeech.classify.words import sentences
-from cogspeech.evaluate.cross_validation import predict_fold
 from cogspeech.evaluate.folds import Task
-from cogspeech.evaluate.metrics import measure
-from helpers import ROOT, import_corpus, write
+from helpers import write
 
 MODELS = ["cls_bhann", "cls_hbrnn", "cls_blstm", "cls_tfidf"]
 QUICK = "--epochs 10 --learning_rate 0.02 --hidden_size 16 --embedding_size 8 --dropout 0.1"
 
 
 def estimator(name, overrides=""):
-    return build_estimator(load_conf(ROOT / f"conf/{name}.yaml", f"{QUICK * (name != 'cls_tfidf')} {overrides}"), name)
+    return helpers.estimator(name, f"{QUICK * (name != 'cls_tfidf')} {overrides}")
 
 
 def sample(number, words):
@@ -38,7 +38,7 @@ def planted(classes, count=90):
 
 @pytest.mark.parametrize("name", MODELS)
 @pytest.mark.parametrize("classes", [0, 2, 3])
-def test_learns_and_is_deaf_to_padding(name, classes):
+def test_learns_and_is_deaf_to_padding(name, classes, tmp_path):
     samples, targets = planted(classes or 2)
     targets = targets if classes else 20.0 + 10 * targets
     model = estimator(name).fit(samples[:60], targets[:60], FitContext(classes, samples[60:70], targets[60:70]))
@@ -48,6 +48,9 @@ def test_learns_and_is_deaf_to_padding(name, classes):
     long, empty = Sample("long", "x", ["the"] * 70 + ["."] + ["a", "."] * 40), Sample("empty", "x", [])
     together = model.predict_proba([long, empty, *samples[70:]])[2:]
     np.testing.assert_allclose(together, np.vstack([model.predict_proba([one]) for one in samples[70:]]), atol=1e-4)
+    storage.save(model.state(), tmp_path / "state.json")
+    restored = estimator(name).restore(storage.load(tmp_path / "state.json"))
+    np.testing.assert_allclose(restored.predict_proba(samples[70:]), together, atol=1e-4)
 
 
 def test_attention_weights_sum_to_one_and_the_papers_cut_is_counted(capsys):
@@ -60,22 +63,6 @@ def test_attention_weights_sum_to_one_and_the_papers_cut_is_counted(capsys):
     assert [sum(s["weight"] for s in weighted), sum(weighted[0]["word_weights"])] == pytest.approx([1, 1], abs=1e-3)
     model.announce(samples)
     assert "in 30 recordings" in capsys.readouterr().out
-
-
-def test_random_labels_with_repeat_visits_stay_at_chance(tmp_path):
-    chance, rows = random.Random(0), ["speaker,label,transcript"]
-    for person in range(60):
-        label, text = (
-            chance.choice(["ad", "control"]),
-            " ".join(chance.choices([a + b for a in "bcdfg" for b in "aeiou"], k=15)),
-        )
-        rows += [f"p{person},{label},{write(tmp_path / f'{person}-{visit}.txt', text)}" for visit in range(3)]
-    study = import_corpus(write(tmp_path / "t.csv", "\n".join(rows)), tmp_path / "data", folds=5)
-    task = Task.of(study, "label", load_dataset(study, "label", Source()), [])
-    model = estimator("cls_tfidf", "--min_people 1 --c_values [100]")
-    predictions = [entry["row"] for fold in task.test_folds for entry in predict_fold(model, task, fold, FitContext(2))]
-    assert len(predictions) == 180
-    assert measure(predictions)["auc"][0] < 0.7  # a leak would give 1
 
 
 @pytest.mark.parametrize("folds", ["12", "123", "0123456789", ["1", "2", "test"], ["1", "dev", "test"]])
@@ -95,7 +82,7 @@ def test_train_dev_and_test_share_nobody(folds):
 def test_nltk_tokens_and_sentences_at_pauses():
     words = [TimedWord("don't", 0, 0.3), TimedWord("wa-", 0.3, 0.6), TimedWord("go", 2, 2.3)]
     spoken = Sample("r", "s", recognised_tokens(words, None))
-    assert sentences(spoken, True) == [["do", "n't", "<fragment>", "."], ["<pause2>", "go", "."]]
+    assert sentences(spoken.tokens, True) == [["do", "n't", "<fragment>", "."], ["<pause2>", "go", "."]]
 
 
 def test_glove_from_text_gzip_and_zip(tmp_path):

@@ -18,8 +18,6 @@ from cogspeech.base.tables import read_table
 from cogspeech.base.text import words_of
 from helpers import DEMO, ROOT, shell, write
 
-ASR = "encoder_conf.layers=TTTL encoder_conf.hidden_size=128 encoder_conf.cell_size=64 batch_bins=1000 max_epoch=8"
-
 
 def rebuilt(printed):
     return re.findall(r"(?:building|resuming) (\S+?):?(?: |$)", printed, re.MULTILINE)
@@ -37,43 +35,10 @@ def demo_table(path, rows):
     return write(path, "speaker,label,transcript\n" + "".join(lines))
 
 
-@pytest.fixture(scope="module")
-def pitt(tmp_path_factory):
-    """A finished work directory, and the function that ran in it."""
-    work = tmp_path_factory.mktemp("my study")
-    rows = read_rows(DEMO / "corpus.csv")
-    for row in rows[:60]:
-        folder = work / "Pitt" / ("Control" if row["label"] == "control" else "Dementia") / "cookie"
-        folder.mkdir(parents=True, exist_ok=True)
-        for column in ("audio", "transcript"):
-            shutil.copy(DEMO / row[column], folder)
-    write(work / "conf/punc_birnn.yaml", "{model: birnn, hidden_size: 32, batch_size: 8, learning_rate: 0.01}")
-    options = [
-        "--corpus",
-        "Pitt",
-        "--folds",
-        4,
-        "--asr_folds",
-        2,
-        "--token_type",
-        "word",
-        "--speed_perturb_factors",
-        "1.0",
-    ]
-    options += ["--asr_args", ASR, "--asr_tag", "tiny", "--glove", "none"]
-    options += ["--cls_config", "conf/cls_bhann.yaml", "--cls_args", "--epochs 3"]
-
-    def run(*more, ok=True):
-        return shell(ROOT / "egs/pitt/run.sh", *options, *more, cwd=work, ok=ok)
-
-    first = run("--stage", 3, "--stop-stage", 7)
-    assert "building data first: --stage 3 needs it" in first
-    return work, run
-
-
 def test_every_stage_learns_and_reports(pitt):
     work, run = pitt
-    assert rebuilt(run()) == []
+    run()
+    assert "Nothing to do" in run()
     scores = results(work)
     assert scores["asr", "asr_tiny", "all", "wer"] < 40
     assert scores["punc", "punc_birnn", "manual", "f1"] > 60
@@ -125,6 +90,7 @@ def test_another_recogniser_stands_beside_the_first(pitt):
 
 def test_an_edit_rebuilds_just_what_depends_on_it(pitt):
     work, run = pitt
+    run()
     write(work / "conf/punc_birnn.yaml", "{model: birnn, hidden_size: 32, epochs: 1, pause_stage: false}")
     assert "run again with --stage 6" in run("--stage", 7, ok=False)
     assert not any(key[0] == "punc" for key in results(work))
@@ -134,6 +100,8 @@ def test_an_edit_rebuilds_just_what_depends_on_it(pitt):
         "exp/punc_birnn/asr_tiny",
         "exp/cls_bhann_epochs_3_manual_punc",
         "exp/cls_bhann_epochs_3_asr_tiny",
+        "exp/measures_asr_tiny",
+        "exp/model",
     ]
     assert (work / "exp/punc_birnn/.replaced/1/fold1/model.safetensors").exists()
     write(work / "data/all/text", (work / "data/all/text").read_text().replace(" boy ", " lad ", 1))
@@ -147,6 +115,7 @@ def test_transcripts_alone_with_extra_training_a_kill_and_a_second_run(tmp_path)
     table = demo_table(tmp_path / "own.csv", [row for row in rows if row["speaker"] <= "040"])
     extra = demo_table(tmp_path / "extra.csv", [row for row in rows if row["speaker"] >= "040"])
     command = [ROOT / "run.sh", "--corpus", table, "--punc_config", "none", "--cls_config", "cls_tfidf", "--folds", "4"]
+    command += ["--controls", "false"]
     first = subprocess.Popen([*command, "--workdir", tmp_path / "a"], start_new_session=True, stderr=subprocess.DEVNULL)
     while not (tmp_path / "a/exp/cls_tfidf_manual/log").exists():
         assert first.poll() is None
@@ -168,6 +137,9 @@ def test_transcripts_alone_with_extra_training_a_kill_and_a_second_run(tmp_path)
     assert [(row["recording"], row["fold"]) for row in added] == [(row["recording"], row["fold"]) for row in plain]
     assert added != plain
     assert results(tmp_path / "b")["cls", "cls_tfidf", "manual", "auc"] > 0.65
+    shell(*command, "--workdir", tmp_path / "b", "--extra_train", extra, "--cross_corpus", "true")
+    crossed = read_rows(next(tmp_path.glob("b/exp/cls_tfidf_extra_*_only_manual/predictions.csv")))
+    assert [(row["recording"], row["fold"]) for row in crossed] == [(row["recording"], "test") for row in plain]
     assert "belongs to the corpus" in shell(ROOT / "run.sh", "--corpus", extra, "--workdir", tmp_path / "a", ok=False)
 
 

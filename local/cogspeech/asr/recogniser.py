@@ -1,6 +1,7 @@
 """A trained ESPnet model, ready to listen and to search."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from cogspeech.asr.tokens import Tokens
 from cogspeech.base import compute
 from cogspeech.base.ark import Features
 from cogspeech.base.datadir import Utterance
-from cogspeech.base.progress import Progress
+from cogspeech.base.progress import Progress, detail
 from cogspeech.features.extract import extract
 from cogspeech.features.fbank import Fbank
 from cogspeech.features.store import InMemory, Matrices, SpeakerNormalised
@@ -42,34 +43,43 @@ class Recogniser:
         features = SpeakerNormalised(raw, speech.data.utterances) if self.args.speaker_cmvn else raw
         wanted = [utterance for utterance in wanted if raw.frames[utterance.id] >= FEWEST_FRAMES]
         batches = list(compute.batches_by_length([raw.frames[u.id] for u in wanted], _BATCH_FRAMES))[job - 1 :: jobs]
-        progress = Progress(len(batches))
+        progress, searcher, searching = Progress(len(batches)), self._searcher() if search else None, 0.0
         for done, batch in enumerate(batches, 1):
             chosen = [wanted[index] for index in batch]
             frames, lengths = compute.pad([torch.from_numpy(features[u.id]) for u in chosen])
             encoded, lengths = self.model.encode(frames.to(self.device), lengths.to(self.device))
             encoded = encoded[0] if isinstance(encoded, tuple) else encoded  # with intermediate CTC
             scores = self.model.ctc.log_softmax(encoded) if self.model.ctc else None
-            found = self.beam_search(encoded, lengths, scores) if search else [[]] * len(chosen)
+            started = time.perf_counter()
+            found = searcher(encoded, lengths, scores) if searcher else [[]] * len(chosen)
+            searching += time.perf_counter() - started
             for row, (utterance, steps) in enumerate(zip(chosen, lengths.tolist(), strict=True)):
                 static = raw[utterance.id][:, self.fbank.use_energy : self.fbank.static_size]
                 own = None if scores is None else scores[row, :steps].cpu().numpy()
                 energy = np.log(np.exp(static).sum(axis=1))
                 yield Heard(utterance, own, steps, energy, self.fbank.frame_shift / 1000, found[row])
             progress.update(done)
+        detail(f"search took {searching:.3f} s")
 
     @property
     def _ctc_weight(self) -> float:
         return 0.0 if self.model.ctc is None else 1.0 if self.model.decoder is None else self.conf.ctc_weight
 
-    def beam_search(self, encoded: torch.Tensor, lengths: torch.Tensor, scores: torch.Tensor | None) -> list[list[int]]:
+    def _searcher(self) -> Callable[[torch.Tensor, torch.Tensor, torch.Tensor | None], list[list[int]]]:
         from cogspeech.asr.attention import has_location_attention
         from cogspeech.asr.beam import beam_search
 
-        if self._ctc_weight < 1 and has_location_attention(self.model.decoder):
-            return beam_search(self.model.decoder, encoded, lengths, scores if self._ctc_weight else None, self.conf)
-        limits = self.conf.maxlenratio, self.conf.minlenratio
-        ranked = (self._espnet_search(steps[:length], *limits) for steps, length in zip(encoded, lengths, strict=True))
-        return [[unit for unit in best[0].yseq[1:-1].tolist() if unit] if best else [] for best in ranked]
+        decoder, conf = self.model.decoder, self.conf
+
+        def together(encoded: torch.Tensor, lengths: torch.Tensor, scores: torch.Tensor | None) -> list[list[int]]:
+            return beam_search(decoder, encoded, lengths, scores if self._ctc_weight else None, conf)
+
+        def one_by_one(encoded: torch.Tensor, lengths: torch.Tensor, _: torch.Tensor | None) -> list[list[int]]:
+            unpadded = (steps[:length] for steps, length in zip(encoded, lengths, strict=True))
+            ranked = (self._espnet_search(steps, conf.maxlenratio, conf.minlenratio) for steps in unpadded)
+            return [[unit for unit in best[0].yseq[1:-1].tolist() if unit] if best else [] for best in ranked]
+
+        return together if self._ctc_weight < 1 and has_location_attention(decoder) else one_by_one
 
     @cached_property
     def _espnet_search(self) -> Any:

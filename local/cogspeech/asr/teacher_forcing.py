@@ -143,7 +143,7 @@ class _Steps(torch.autograd.Function):
             attention.permute(1, 2, 0) @ context_grads.transpose(0, 1),
             hidden_grads.sum(dim=0),
             None,
-            sum(windows.flatten(0, 2).T @ grads.flatten(0, 2) for windows, grads in pairs),
+            torch.stack([windows.flatten(0, 2).T @ grads.flatten(0, 2) for windows, grads in pairs]).sum(dim=0),
             located.flatten(0, 1).T @ hidden_grads.flatten(0, 2),
             inputs[0][:-1, :, -units:].flatten(0, 1).T @ query_grads.flatten(0, 2),
             energy_grads.flatten() @ hidden.flatten(0, 2),

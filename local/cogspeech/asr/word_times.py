@@ -62,6 +62,6 @@ def time_words(
     """From each word with the frames of its first and last spike."""
     spans = word_spans([(first, last) for _, first, last in spikes], quiet_frames(energy))
     return [
-        TimedWord(word, offset + start * shift, offset + end * shift)
+        TimedWord(word, float(offset + start * shift), float(offset + end * shift))
         for (word, _, _), (start, end) in zip(spikes, spans, strict=True)
     ]

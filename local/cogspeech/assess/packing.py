@@ -72,7 +72,8 @@ def _refit(experiment: Experiment, name: str, out: Path) -> dict[str, Any]:
 
 def _control_ranges(experiment: Experiment, units: Units) -> dict[str, list[float]]:
     """The middle 90% of each measure among the controls, with timing too where they have audio."""
-    source, values = experiment.source, {}
+    source = experiment.source
+    values: dict[str, np.ndarray] = {}
     for each in (replace(source, name=f"audio+{source.name}"), source)[source.has_audio :]:
         dataset = load_dataset(experiment.study, LABEL, each)
         control = control_class(dataset.truth)

@@ -15,17 +15,17 @@ def sentences_with_times(
     tokens: Sequence[str], weights: Sequence[float] | None, words: Sequence[TimedWord], turns: Sequence[Utterance]
 ) -> list[Sentence]:
     """Recognised words have their own times; transcribed ones have their turn's."""
-    spans = [(word.start, word.end) for word in words] or [(turn.start, turn.end) for turn in turns for _ in turn.words]
+    timed = words or [turn for turn in turns for _ in turn.words]
     ends = [at + 1 for at, token in enumerate(tokens) if token in SENTENCE_ENDS or at + 1 == len(tokens)]
     sentences, first_word = [], 0
     for start, end in zip([0, *ends], ends, strict=False):
         own = list(tokens[start:end])
         if count := len(words_of(own)):
             times, first_word = slice(first_word, first_word + count), first_word + count
-            bounds = (spans[times][0][0], spans[times][-1][1]) if spans[times] else (None, None)
+            began, ended = (timed[times][0].start, timed[times][-1].end) if timed[times] else (None, None)
             shares = [round(weight, 5) for weight in weights[start:end]] if weights else [0.0] * len(own)
             text = written([token for token in own if token not in PAUSES])
-            sentences.append(Sentence(text, *bounds, own, shares, list(words[times])))
+            sentences.append(Sentence(text, began, ended, own, shares, list(words[times])))
     return sentences
 
 

@@ -28,7 +28,11 @@ class Job:
         self.log.write_text(f"# {shlex.join(self.command)}\n# Started at {time.ctime()}\n", encoding="utf-8")
         with self.log.open("ab") as log:
             return subprocess.Popen(
-                self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=os.environ | environment
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=os.environ | environment | progress.JOB_ENVIRONMENT,
             )
 
 

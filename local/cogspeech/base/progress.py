@@ -1,10 +1,13 @@
 """Progress lines: a job prints them to its log, and the job runner shows them."""
 
+import os
 import re
 import sys
 import time
 from pathlib import Path
 
+_IN_JOB = "COGSPEECH_JOB"
+JOB_ENVIRONMENT = {_IN_JOB: "1"}
 NOTICE = "NOTICE "
 _LINE = re.compile(r"^PROGRESS ([\d.]+)% ?(.*)$", re.MULTILINE)
 
@@ -17,7 +20,13 @@ class Progress:
     def update(self, done: float, note: str = "") -> None:
         if done >= self.total or time.monotonic() - self.printed_at > 2:
             self.printed_at = time.monotonic()
-            print(f"PROGRESS {100 * done / self.total:.1f}% {note}", flush=True)
+            detail(f"PROGRESS {100 * done / self.total:.1f}% {note}")
+
+
+def detail(line: str) -> None:
+    """For a job's log alone: `assess` runs the same code on a console."""
+    if _IN_JOB in os.environ:
+        print(line, flush=True)
 
 
 def notice(message: str) -> None:

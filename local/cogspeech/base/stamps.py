@@ -112,8 +112,9 @@ def _conf_files(conf: Conf) -> Iterator[Path]:
         for item in value if isinstance(value, list) else [value]:
             if isinstance(item, dict):
                 yield from _conf_files(item)
-            elif isinstance(item, str) and ("/" in item or "." in item) and os.path.exists(path := find_conf(item)):
-                yield path.absolute()
+            elif isinstance(item, str) and ("/" in item or "." in item):
+                path = find_conf(item.split(":")[0])  # ESPnet's init_param names keys after a colon
+                yield from [path.absolute()] * (item[0] != ":" and os.path.exists(path))
 
 
 def relative(path: Path, directory: Path) -> str:

@@ -71,7 +71,8 @@ def language_measures(tokens: Sequence[str], units: Units) -> dict[str, float]:
 
 def speech_by_stretch(sample: Sample) -> list[list[vad.Span]]:
     """The participant's detected speech, grouped into the stretches between the examiner's turns."""
-    detected, stretches, previous_end = sample.detected_speech(), [], -math.inf
+    detected, previous_end = sample.detected_speech(), -math.inf
+    stretches: list[list[vad.Span]] = []
     others = [(turn.start + turn.end) / 2 for turn in sample.examiner if turn.start is not None and turn.end]
     for start, end in sample.turn_times():
         if not stretches or any(previous_end <= middle <= start for middle in others):
@@ -101,7 +102,7 @@ def timing_measures(sample: Sample) -> dict[str, float]:
         "words_per_minute": 60 * _ratio(words, total),
         "articulation_words_per_minute": 60 * _ratio(words, speaking),
         "pauses_per_minute": 60 * _ratio(len(pauses), total),
-        "long_pauses_per_minute": 60 * _ratio((pauses >= _LONG_PAUSE).sum(), total),
+        "long_pauses_per_minute": 60 * _ratio(int((pauses >= _LONG_PAUSE).sum()), total),
         "mean_pause_seconds": _ratio(pauses.sum(), len(pauses)),
         "pause_share": _ratio(pauses.sum(), total),
         "pause_share_within_turns": _ratio(sum(inside), speaking + sum(inside)),

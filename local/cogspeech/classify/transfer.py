@@ -64,7 +64,7 @@ class EncoderTransfer(NeuralEstimator):
         arguments = vars(read_arguments(context.recogniser)) | {"decoder": None, "model_conf": {"ctc_weight": 1.0}}
         arguments |= {"token_list": ["<blank>", "<sos/eos>"], "output_dir": "", "bpemodel": None, "specaug": None}
         checkpoint = context.recogniser / WEIGHTS
-        self.source_ = {"arguments": arguments, "fbank": context.fbank, "identity": fingerprint(checkpoint)}
+        self.source_: State = {"arguments": arguments, "fbank": context.fbank, "identity": fingerprint(checkpoint)}
         network = self._empty_network(outputs)
         if self.transfer:
             weights = {

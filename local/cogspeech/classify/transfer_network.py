@@ -92,7 +92,8 @@ class TransferNetwork(nn.Module):
     def _trace(self, width: int) -> tuple[list[Any], Any]:
         """The top layer's masks, lengths and positions, which depend on the width alone."""
         was_training = self.training
-        traced = self.eval()._below_top(torch.randn(1, width, self.fbank.size, device=self.centre.device))
+        with torch.autocast(self.centre.device.type, enabled=False):
+            traced = self.eval()._below_top(torch.zeros(1, width, self.fbank.size, device=self.centre.device))
         self.train(was_training)
         return traced
 
@@ -132,24 +133,27 @@ class TransferNetwork(nn.Module):
         def frozen() -> np.ndarray:
             groups = torch.from_numpy(self._feature_windows(sample)).split(self.at_once)
             with compute.mixed_precision(device := self.centre.device):
-                states = [self._below_top(group.to(device).float())[0][0].half().cpu() for group in groups]
-            return torch.cat(states).numpy()
+                states = [self._below_top(group.to(device).float())[0][0].half().cpu().numpy() for group in groups]
+            return np.concatenate(states)
 
         if self.freed == "last":
             return width, sample.stored(f"below the top of {self.identity} {key}", "audio", frozen, large=True)
         return width, self._feature_windows(sample)
 
     def pool(self, samples: list[Sample]) -> torch.Tensor:
-        by_width: dict[int, list[tuple[int, torch.Tensor]]] = defaultdict(list)
+        by_width: dict[int, list[tuple[int, np.ndarray]]] = defaultdict(list)
         for number, sample in enumerate(samples):
             width, values = self._inputs(sample)
-            windows = torch.from_numpy(values[-1:] if self.pooling == "last" else values)
+            windows = values[-1:] if self.pooling == "last" else values
             if self.training and self.train_windows:
-                windows = windows[torch.randperm(len(windows))[: self.train_windows]]
+                windows = windows[torch.randperm(len(windows))[: self.train_windows].numpy()]
             by_width[width].append((number, windows))
         pooled = {}
         for width, members in by_width.items():
-            groups, read = torch.cat([w for _, w in members]).split(self.at_once), partial(self._summaries, width)
+            groups, read = (
+                torch.from_numpy(np.concatenate([w for _, w in members])).split(self.at_once),
+                partial(self._summaries, width),
+            )
             if self.training and len(groups) > 1:  # keep one group's activations at a time
                 read = partial(checkpoint, read, use_reentrant=False)
             self._top_arguments(width)

@@ -8,6 +8,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from cycler import cycler
 from matplotlib.figure import Figure
 
 from cogspeech.base.files import read_rows
@@ -25,9 +26,7 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "legend.frameon": False,
     "lines.linewidth": 1.4,
-    "axes.prop_cycle": matplotlib.cycler(
-        color=[*matplotlib.color_sequences["tab10"], *matplotlib.color_sequences["tab20b"][::2]]
-    ),
+    "axes.prop_cycle": cycler(color=[*matplotlib.color_sequences["tab10"], *matplotlib.color_sequences["tab20b"][::2]]),
 }
 _DIAGONAL: Any = {"color": "0.8", "linewidth": 1, "zorder": 0}
 _COLUMNS = 3
@@ -111,7 +110,9 @@ def _figures(by_task: dict[str, Systems], recognisers: Systems) -> Iterator[tupl
         for name, directory in recognisers.items()
     }
     for task, systems in by_task.items():
-        predictions = {name: read_rows(directory / "predictions.csv") for name, directory in systems.items()}
+        predictions: dict[str, Rows] = {
+            name: read_rows(directory / "predictions.csv") for name, directory in systems.items()
+        }
         real = {name: rows for name, rows in predictions.items() if not name.startswith("control_")}
         if task == "cls":
             yield "roc", "ROC: the other classes against the control class", _roc(predictions)

@@ -88,7 +88,8 @@ def run(args: argparse.Namespace) -> None:
     columns = [LABEL, *study.scores * (args.regress == "true")]
     targets = [target for target in columns if any(row.get(target) for row in study.recordings)]
     systems = share_overrides(args.confs, args.overrides)
-    for path, overrides in (systems | {path: {} for path in args.controls if path not in systems}).items():
+    controls: dict[Path, Conf] = {path: {} for path in args.controls if path not in systems}
+    for path, overrides in (systems | controls).items():
         conf, is_control = merge(load_conf(path), overrides), path not in systems
         name, needs = " ".join(f"{key} {value}" for key, value in sorted(overrides.items())), reads(conf, path)
         if glove and conf.get("embeddings") == "" and "embeddings" not in overrides:

@@ -14,7 +14,7 @@ from torch import nn
 
 from cogspeech.base.study import Study
 from cogspeech.classify import glove
-from cogspeech.classify.samples import Source, load_dataset
+from cogspeech.classify.datasets import Source, load_dataset
 from cogspeech.classify.words import sentences
 from cogspeech.evaluate.folds import Task
 
@@ -67,7 +67,10 @@ def main(data, vectors=""):
     torch.set_flush_denormal(True)
     study = Study(Path(data))
     task = Task.of(study, "label", load_dataset(study, "label", Source()), [])
-    documents, targets = [sentences(sample, False) for sample in task.dataset.samples], torch.tensor(task.targets)
+    documents, targets = (
+        [sentences(sample.tokens, False) for sample in task.dataset.samples],
+        torch.tensor(task.targets),
+    )
     scores = torch.zeros(len(targets))
     for fold in task.test_folds:
         train, dev, test = task.split(fold)
