@@ -26,7 +26,9 @@ parse_options() {
 parse_options  # defines the helpers
 # The options are read twice: first, in a subshell, only to learn which settings lie beneath them.
 [[ " $* " != *" --help "* && " $* " != *" -h "* ]] || parse_options --help
-egs=$(egs='' && parse_options "$@" && echo "${egs:-$([ -z "$corpus" ] && echo demo || echo custom)}")
+given=$(egs='' && parse_options "$@" && echo "${corpus:+corpus} ${asr_data:+asr_data}:$egs")
+egs=${given#*:} given=${given%%:*}  # an egs may look at which of those two were given
+[ -n "$egs" ] || egs=$([[ $given == corpus* ]] && echo custom || echo demo)
 if [[ ! -f $root/egs/$egs/settings.sh ]]; then
   names=("$root"/egs/*)
   option_error "unknown --egs '$egs'; did you mean $(nearest_name "$egs" "${names[@]##*/}")?"
@@ -113,7 +115,7 @@ resolve_settings() {
   for path in "${labelled_corpora[@]}"; do extra_suffix+=_extra_$(corpus_name "$path"); done
   ! $cross_corpus || extra_suffix+=_only
   ! $cross_corpus || [ -n "$extra_train" ] || option_error "--cross_corpus true needs --extra_train"
-  $asr_on_corpus || speech_suffix+=_only
+  [ "$asr_on_corpus" = "${usual[asr_on_corpus]}" ] || speech_suffix+=$($asr_on_corpus && echo _and_corpus || echo _only)
   $asr_on_corpus || [ -n "$asr_data" ] || option_error "--asr_on_corpus false needs --asr_data"
   name=$(conf_name "$asr_config")
   asr_system=$name$(changed token_type)$([ "$token_type" != bpe ] || changed nbpe)$(changed fbank_config)

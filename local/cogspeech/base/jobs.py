@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -73,12 +74,23 @@ def _run_on_node(job: Job, threads: int) -> int:
 
 class _SlurmJob:
     def __init__(self, submitted: Any) -> None:
-        self.submitted = submitted
+        self.submitted, self.polls = submitted, count(1)
+
+    def _has_left_queue(self) -> bool:
+        """submitit asks `sacct`, which a cluster without accounting never answers."""
+        asked = subprocess.run(["squeue", "-h", "-j", self.submitted.job_id], capture_output=True, text=True)
+        return "Invalid job id" in asked.stderr if asked.returncode else not asked.stdout.strip()
 
     def poll(self) -> int | None:
-        if not self.submitted.done():
+        number = next(self.polls)  # about a hundred a second; neither the file server nor Slurm needs that many
+        has_ended = number % 20 == 0 and self.submitted.paths.result_pickle.exists()
+        if not (has_ended or (number % 1500 == 0 and self._has_left_queue())):
             return None
-        return 1 if self.submitted.exception() else self.submitted.result()
+        for _ in range(30):  # a shared file system may show the result late
+            if self.submitted.paths.result_pickle.exists():
+                return 1 if self.submitted.exception() else self.submitted.result()
+            time.sleep(1)
+        raise UserError(f"Slurm ended job {self.submitted.job_id} early; see {self.submitted.paths.stderr}")
 
     def terminate(self) -> None:
         self.submitted.cancel(check=False)
