@@ -65,18 +65,8 @@ def pitt(tmp_path_factory):
         for column in ("audio", "transcript"):
             shutil.copy(DEMO / row[column], folder)
     write(work / "conf/punc_birnn.yaml", "{model: birnn, hidden_size: 32, batch_size: 8, learning_rate: 0.01}")
-    options = [
-        "--corpus",
-        "Pitt",
-        "--folds",
-        4,
-        "--asr_folds",
-        2,
-        "--token_type",
-        "word",
-        "--speed_perturb_factors",
-        "1.0",
-    ]
+    options = ["--corpus", "Pitt", "--folds", 4, "--asr_folds", 2]
+    options += ["--token_type", "word", "--speed_perturb_factors", "1.0"]
     options += ["--asr_args", ASR, "--asr_tag", "tiny", "--glove", "none", "--controls", "false"]
     options += ["--cls_config", "conf/cls_bhann.yaml", "--cls_args", "--epochs 3"]
 

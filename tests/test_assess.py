@@ -33,7 +33,8 @@ def moved(pitt, tmp_path_factory):
 def test_assess_gives_what_the_stage_code_gives(pitt, tiny_encoders, conf):
     work, run = pitt
     settings = {"cls_bhann": "--epochs 3", "cls_fusion": " ".join(tiny_encoders), "cls_encoder_last": "--epochs 1"}
-    run("--stage", 7, "--cls_config", conf, "--cls_args", settings.get(conf, ""))
+    quick = settings.get(conf, "--views.opensmile.feature_set emobase")
+    run("--stage", 7, "--cls_config", conf, "--cls_args", quick)
     model = Model(work / "exp/model")
     systems = [name for name in json.loads((work / "exp/model/stamp.json").read_text())["inputs"] if "/cls_" in name]
     assert len(systems) == len(model.manifest["inputs"]) == {"cls_bhann": 2, "cls_fusion": 3}.get(conf, 1)
@@ -127,6 +128,7 @@ def test_a_model_holds_no_rare_words_no_pickles_and_no_recordings(tmp_path):
         Model(tmp_path / "work/exp/model")
     shutil.rmtree(tmp_path / "work")
     assert {path.suffix for path in model.iterdir()} == {".json", ".safetensors", ".md"}
+    assert len({path.stat().st_mode for path in model.iterdir()}) == 1
     content = b"".join(path.read_bytes() for path in model.iterdir())
     assert (b"cookie jar" in content, b"quasimodo" in content, b"anonym" in content) == (True, False, False)
     score = Model(model).assess(NEW[1]).scores["mmse"]

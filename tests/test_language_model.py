@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from cogspeech.asr.graph import GraphSearch, build_graph
 from cogspeech.asr.lm import LmConf, train_lm
-from cogspeech.asr.ngram import SMOOTHINGS, kneser_ney
+from cogspeech.asr.ngram import SMOOTHINGS, all_ngrams, kneser_ney
 from cogspeech.asr.tokens import Tokens
 from cogspeech.asr.word_times import word_spans
 from cogspeech.base.errors import UserError
@@ -37,6 +37,16 @@ def test_sums_to_one_with_estimated_discounts(smoothing):
     chance = random.Random(0)
     sentences = [[str(int(chance.paretovariate(0.6))) for _ in range(10)] for _ in range(500)]
     assert_sums_to_one(SMOOTHINGS[smoothing](sentences, 3), sentences)
+
+
+@pytest.mark.parametrize("smoothing", SMOOTHINGS)
+@given(st.lists(st.lists(st.sampled_from("abcde"), min_size=1, max_size=6), min_size=2, max_size=20), st.integers(1, 4))
+def test_a_pruned_model_forgets_the_other_phrases_and_still_sums_to_one(smoothing, sentences, order):
+    shared = sentences[::2]
+    keep = {ngram for words in shared for ngram in all_ngrams(words, order)}
+    model = SMOOTHINGS[smoothing](sentences, order).pruned(keep)
+    assert model.probabilities.keys() == keep
+    assert_sums_to_one(model, shared)
 
 
 def test_kneser_ney_backs_off_to_words_with_many_contexts():

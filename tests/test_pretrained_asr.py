@@ -74,12 +74,12 @@ def test_wav2vec2_is_fine_tuned_cross_fitted_and_decoded_with_the_ngram(tmp_path
     shell(*options, "--asr_args", "--model ./small --epochs 1", "--asr_tag", "tuned", cwd=tmp_path)
     weights = [(tmp_path / f"exp/asr_tuned/fold{n}/model.safetensors").read_bytes() for n in (1, 2)]
     assert weights[0] != weights[1]
-    shell(*options, "--asr_tag", "plain", cwd=tmp_path)
+    shell(*options, "--asr_tag", "plain", "--inference_config", "decode_greedy", cwd=tmp_path)
     scores = {
         row["system"]: float(row["value"]) for row in read_rows(tmp_path / "exp/results.tsv") if row["metric"] == "wer"
     }
-    assert scores["asr_plain"] < 35
-    assert "B is better" in shell("cogspeech", "compare", "asr_tuned", "asr_plain", cwd=tmp_path)
+    assert scores["asr_plain_decode_greedy"] < 35
+    assert "B is better" in shell("cogspeech", "compare", "asr_tuned", "asr_plain_decode_greedy", cwd=tmp_path)
 
 
 def test_a_ctm_by_recording_is_shared_out_among_the_turns(tmp_path):

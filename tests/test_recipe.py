@@ -41,7 +41,7 @@ def test_every_stage_learns_and_reports(pitt):
     assert "Nothing to do" in run()
     scores = results(work)
     assert scores["asr", "asr_tiny", "all", "wer"] < 40
-    assert scores["punc", "punc_birnn", "manual", "f1"] > 60
+    assert scores["punc", "punc_birnn_folds2", "manual", "f1"] > 60
     assert {key[2] for key in scores if key[0] == "cls"} == {"manual", "manual_punc", "asr:tiny"}
     report = (work / "exp/RESULTS.md").read_text()
     assert "| recordings | 477 | 60 |" in report
@@ -57,7 +57,7 @@ def test_every_stage_learns_and_reports(pitt):
 def test_pauses_survive_recognition_and_punctuation_keeps_the_words(pitt):
     work, _ = pitt
     heard, segments = read_ctm(work / "exp/asr_tiny/decode/all/ctm"), read_table(work / "data/all/segments")
-    restored = read_table(work / "exp/punc_birnn/asr_tiny/text")
+    restored = read_table(work / "exp/punc_birnn_folds2/asr_tiny/text")
     assert {key: words_of(text.split()) for key, text in restored.items()} == {
         k: [w.word for w in v] for k, v in heard.items()
     }
@@ -74,17 +74,8 @@ def test_another_recogniser_stands_beside_the_first(pitt):
     work, run = pitt
     las = ["--asr_config", "conf/asr_las_small.yaml", "--asr_tag", "las", "--token_type", "bpe", "--nbpe", 60]
     write(work / "conf/decode_short.yaml", "{beam_size: 2, maxlenratio: -2}")
-    run(
-        "--stage",
-        3,
-        "--stop-stage",
-        5,
-        *las,
-        "--asr_args",
-        "--max_epoch 1 --num_iters_per_epoch 3",
-        "--inference_config",
-        "decode_short",
-    )
+    las += ["--asr_args", "--max_epoch 1 --num_iters_per_epoch 3", "--inference_config", "decode_short"]
+    run("--stage", 3, "--stop-stage", 5, *las)
     assert {key[1] for key in results(work) if key[0] == "asr"} == {"asr_tiny", "asr_las_decode_short"}
 
 
@@ -95,15 +86,15 @@ def test_an_edit_rebuilds_just_what_depends_on_it(pitt):
     assert "run again with --stage 6" in run("--stage", 7, ok=False)
     assert not any(key[0] == "punc" for key in results(work))
     assert rebuilt(run()) == [
-        "exp/punc_birnn",
-        "exp/punc_birnn/manual",
-        "exp/punc_birnn/asr_tiny",
+        "exp/punc_birnn_folds2",
+        "exp/punc_birnn_folds2/manual",
+        "exp/punc_birnn_folds2/asr_tiny",
         "exp/cls_bhann_epochs_3_manual_punc",
         "exp/cls_bhann_epochs_3_asr_tiny",
         "exp/measures_asr_tiny",
         "exp/model",
     ]
-    assert (work / "exp/punc_birnn/.replaced/1/fold1/model.safetensors").exists()
+    assert (work / "exp/punc_birnn_folds2/.replaced/1/fold1/model.safetensors").exists()
     write(work / "data/all/text", (work / "data/all/text").read_text().replace(" boy ", " lad ", 1))
     assert rebuilt(run("--stop-stage", 2)) == []
     assert results(work) == {}

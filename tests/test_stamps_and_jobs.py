@@ -11,7 +11,7 @@ from cogspeech.base import stamps
 from cogspeech.base.config import parse_overrides
 from cogspeech.base.errors import UserError
 from cogspeech.tools.plan_classifiers import as_arguments
-from helpers import ROOT, shell, write
+from helpers import ROOT, noise, shell, write
 
 
 def wanted(folder):
@@ -82,6 +82,21 @@ def test_a_failed_job_shows_its_cause_and_log(tmp_path):
     assert (tmp_path / "JOB/x.2.log").read_text().startswith("# bash -c")
 
 
+def test_a_run_that_runs_out_of_room_says_so_and_the_next_one_finishes(tmp_path):
+    rows = "".join(
+        f"{n},{noise(tmp_path / f'{n}.wav', 5, seed=n)},{write(tmp_path / f'{n}.txt', 'a boy')}\n" for n in range(3)
+    )
+    table = write(tmp_path / "t.csv", f"speaker,audio,transcript\n{rows}")
+    command = [ROOT / "run.sh", "--corpus", table, "--stop_stage", 2, "--workdir"]
+    printed = shell("bash", "-c", 'ulimit -f 100 && exec "$@"', "-", *command, tmp_path / "a", ok=False)
+    assert "File too large" in printed
+    arks = []
+    for name in "ab":
+        shell(*command, tmp_path / name)
+        arks.append([path.read_bytes() for path in sorted((tmp_path / name).glob("dump/*/*/feats.ark"))])
+    assert arks[0] == arks[1] != []
+
+
 def test_stopping_the_runner_leaves_no_job(tmp_path):
     command = ["cogspeech", "jobs", tmp_path / "log", "bash", "-c", f"echo $$ >{tmp_path}/pid; exec sleep 60"]
     runner = subprocess.Popen(command)
@@ -115,7 +130,7 @@ def test_option_faults_get_one_line(tmp_path, arguments, message):
 
 
 def test_a_dry_run_writes_nothing_and_runs_no_option_as_code(tmp_path):
-    printed = shell(ROOT / "run.sh", "--dry-run", "true", "--asr_args", "--seed $(touch x)", cwd=tmp_path)
+    printed = shell(ROOT / "run.sh", "--dry-run", "true", "--asr_args", "--seed '$(touch x)'", cwd=tmp_path)
     assert "steps/train_asr.sh" in printed
     assert "steps/classify.sh" in printed
     assert list(tmp_path.iterdir()) == []

@@ -13,6 +13,7 @@ from cogspeech.base.files import read_rows, write_rows
 from cogspeech.corpora.corpus import Corpus, Recording
 from cogspeech.corpora.folds import assign_folds
 from cogspeech.corpora.prepare import _make_sortable
+from cogspeech.corpora.sheet import parse_number
 from cogspeech.corpora.transcripts import read_transcript
 from helpers import chat, import_corpus, noise, reasons, texts, write
 
@@ -46,10 +47,18 @@ def assert_as_clean(study):
         CLEAN.upper().replace("R1", "r1").replace("R2", "r2"),
         CLEAN.replace(",,", ",NA,").replace("/", "\\").replace(",", " , "),
         CLEAN.replace("speaker", "Subject ID").replace("label", "Diagnosis").replace("age", "Age (years)"),
+        CLEAN.replace("control", " Control.").replace("AD", "ＡＤ"),
     ],
 )
 def test_table_as_people_save_it(folder, saved):
     assert_as_clean(import_corpus(write(folder / "t.csv", saved), folder / "data"))
+
+
+@pytest.mark.parametrize(
+    ("saved", "value"), [("1 200", 1200), ("1,200.5", 1200.5), ("1.200,5", 1200.5), ("1,200", 1.2), ("−３", -3)]
+)
+def test_numbers_as_people_write_them(saved, value):
+    assert parse_number(saved) == value
 
 
 def test_workbook_with_a_title_and_formatted_ids(folder):
@@ -124,6 +133,7 @@ Object class = "TextGrid"
         ("a.csv", "start,end,role,text\n0,1,examiner,go on\n1.5,2.5,participant,The boy.\n"),
         ("a.csv", "Visit 1\nBegin;End;Speaker;Text\n1,5;2,5;PAR;The boy.\n\n0;1;INV;go on\n"),
         ("a.txt", "start\tend\trole\ttext\n0:00\t0:01\tInterviewer\tgo on\n0:01.5\t0:02.5\tS1\tThe boy.\n"),
+        ("a.csv", "start,end,role,text\n0,1,Examiner.,go on\n1.5,2.5,ＰＡＲ:,The boy.\n"),
         ("a.TextGrid", GRID),
         ("a.txt", chat("*INV:\tgo on •0_1000•", "*PAR:\tThe boy . •1500_2500•")),
     ],
@@ -153,7 +163,7 @@ def test_turn_times_are_fitted_to_the_audio_and_reported(tmp_path):
     study = import_corpus(table, tmp_path / "data")
     spans = [(u.start, u.end, u.flag) for u in study.data("all").utterances]
     assert spans == [(0, 1, ""), (1, 2, "untimed"), (3, 4, ""), (0, 4, "untranscribed")]
-    assert set(reasons(study)) == {"a-0002", "a-0003", "a-0004"}
+    assert set(reasons(study)) == {"a-0002", "a-0003", "a-0004", "b"}
     assert texts(study, "no_audio") == {"c-0001": "no audio"}
 
 

@@ -110,3 +110,5 @@ def pack(
         manifest["asr"] = {key: getattr(recogniser, key) for key in ("conf", "decode", "fbank", "search")}
         manifest["punctuation"] = punctuation and punctuation.copy_to(out / "punctuation")
     write_json(out / storage.MANIFEST, manifest)
+    for path in out.rglob("*.safetensors"):  # that library ignores the umask, which would lock colleagues out
+        shutil.copymode(out / storage.MANIFEST, path)

@@ -34,7 +34,7 @@ def _check(kind: str, conf: Conf, path: Path, fbank: Path | None) -> None:
         backend_conf(conf, path)
     elif kind == "asr" and fbank:
         logging.disable(logging.WARNING)
-        with contextlib.redirect_stdout(None):  # ESPnet chatters as it loads
+        with contextlib.redirect_stdout(None), contextlib.redirect_stderr(None):  # ESPnet chatters as it loads
             from cogspeech.asr.task import check_conf
 
         check_conf(conf, path, construct(Fbank, load_conf(fbank), fbank).size)
