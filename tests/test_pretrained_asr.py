@@ -1,5 +1,7 @@
 """Whisper, wav2vec2 and imported hypotheses. The first two come from the model hub."""
 
+import sys
+
 import kaldialign
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from cogspeech.base.ctm import pauses_after
 from cogspeech.base.datadir import DataDir, Utterance, read_data_dir
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_rows
+from cogspeech.base.hub import from_pretrained
 from helpers import DEMO, ROOT, import_corpus, needs_model, noise, shell, write
 
 
@@ -46,6 +49,22 @@ def test_whisper_invents_nothing_in_silence_and_keeps_a_real_repetition(whisper,
     assert max(gaps) == pytest.approx(40, abs=1)
     assert np.argmax(gaps) + 1 == pytest.approx(len(heard["a"]) / 2, abs=1)
     assert heard["a"][-1].end < 41 + 2 * len(phrase) / RATE
+
+
+@pytest.mark.parametrize("family", ["Roberta", "Bert", "Whisper"])
+def test_a_model_without_its_vocabulary_is_refused(tmp_path, family):
+    import transformers
+
+    getattr(transformers, f"{family}Config")().save_pretrained(tmp_path)
+    with pytest.raises(UserError, match="could not load"):
+        from_pretrained(transformers.AutoTokenizer, str(tmp_path))
+
+
+def test_a_cache_that_holds_only_the_config_still_gives_the_whole_tokenizer(tmp_path):
+    name = needs_model("FacebookAI/roberta-base")
+    script = "import sys, transformers as t; from cogspeech.base.hub import from_pretrained as load\n"
+    script += "load(t.AutoConfig, sys.argv[1]); print(len(load(t.AutoTokenizer, sys.argv[1])))"
+    assert shell(sys.executable, "-c", script, name, HF_HUB_CACHE=str(tmp_path)).split()[-1] == "50265"
 
 
 def test_a_loop_is_cut_to_one_round():

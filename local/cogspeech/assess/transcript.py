@@ -15,7 +15,7 @@ def sentences_with_times(
     tokens: Sequence[str], weights: Sequence[float] | None, words: Sequence[TimedWord], turns: Sequence[Utterance]
 ) -> list[Sentence]:
     """Recognised words have their own times; transcribed ones have their turn's."""
-    timed = words or [turn for turn in turns for _ in turn.words]
+    timed: Sequence[TimedWord | Utterance] = words or [turn for turn in turns for _ in turn.words]
     ends = [at + 1 for at, token in enumerate(tokens) if token in SENTENCE_ENDS or at + 1 == len(tokens)]
     sentences, first_word = [], 0
     for start, end in zip([0, *ends], ends, strict=False):

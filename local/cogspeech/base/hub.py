@@ -8,6 +8,11 @@ from cogspeech.base.errors import UserError
 TEXT_ENCODERS = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
 
 
+def _is_empty_tokenizer(loaded: Any) -> bool:
+    """What transformers returns, without complaint, where it finds a model's config and no vocabulary."""
+    return hasattr(loaded, "get_vocab") and not loaded.get_vocab().keys() - loaded.get_added_vocab().keys()
+
+
 def from_pretrained(kind: Any, name: str, **options: Any) -> Any:
     """`kind.from_pretrained`, from the cache where it can, so that a machine with no network keeps working."""
     import transformers
@@ -16,7 +21,10 @@ def from_pretrained(kind: Any, name: str, **options: Any) -> Any:
     transformers.logging.disable_progress_bar()
     for offline in (True, False):
         try:
-            return kind.from_pretrained(name, local_files_only=offline, trust_remote_code=False, **options)
+            loaded = kind.from_pretrained(name, local_files_only=offline, trust_remote_code=False, **options)
+            if _is_empty_tokenizer(loaded):
+                raise OSError("its tokenizer's files are missing")
+            return loaded
         except (OSError, ValueError) as error:
             cause = str(error).strip().splitlines()[0][:150]
     raise UserError(f"could not load the model '{name}' ({cause}); check the name, or give a folder that holds it")

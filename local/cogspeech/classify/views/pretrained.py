@@ -30,7 +30,13 @@ class _Pretrained(VectorView):
     def vector(self, sample: Sample) -> np.ndarray:
         name = self._name(sample.lang)
         version = sample.remember(name, lambda: fingerprint(Path(name)))
-        return sample.stored(f"{self!r} {name} {version}", self.reads, lambda: self._compute(name, sample))
+
+        def compute() -> np.ndarray:
+            if not np.isfinite(values := self._compute(name, sample)).all():  # or it would pass for a missing value
+                raise UserError(f"the model '{name}' gives no numbers for {sample.recording}; name another model")
+            return values
+
+        return sample.stored(f"{self!r} {name} {version}", self.reads, compute)
 
     def export(self, directory: Path, lang: str) -> Conf:
         return {"model": export_model(self._name(lang), directory / f"{self.reads}_encoder", self.reads == "text")}
