@@ -2,7 +2,7 @@
 model: encoder
 transfer: true
 free: last
-pooling: mean        # or attention, or last as in the paper
+pooling: statistics  # mean and deviation; or mean, attention, or last as in the paper
 window_seconds: 8
 train_seconds: 24    # of each recording, drawn anew for each step; 0 takes all. Predictions always use all
 augment: scores      # none, scores or all: which targets get copies of their rare training recordings
@@ -10,5 +10,5 @@ augmentations: [noise, shift, stretch, pitch]
 epochs: 6
 batch_size: 8
 optimiser: adam      # the paper's is adadelta, at a rate of 1.0
-learning_rate: 0.0001
+learning_rate: 0.00001
 balance_classes: true

@@ -2,7 +2,7 @@
 model: encoder
 transfer: false
 free: all
-pooling: mean        # or attention, or last as in the paper
+pooling: statistics  # mean and deviation; or mean, attention, or last as in the paper
 window_seconds: 8
 train_seconds: 24    # of each recording, drawn anew for each step; 0 takes all. Predictions always use all
 augment: scores      # none, scores or all: which targets get copies of their rare training recordings

@@ -71,7 +71,7 @@ def test_transferred_tensors_are_the_checkpoints_and_only_the_freed_ones_move(tm
     np.testing.assert_allclose(together, np.vstack([model.predict_proba([one]) for one in samples[18:]]), atol=1e-4)
 
 
-@pytest.mark.parametrize("pooling", ["mean", "last", "attention"])
+@pytest.mark.parametrize("pooling", ["statistics", "mean", "last", "attention"])
 def test_an_untransferred_encoder_regresses_and_survives_packing(tmp_path, voices, pooling):
     settings = f"{QUICK} --pooling {pooling} --train_seconds 0"
     context = {"recogniser": recogniser(tmp_path, "asr_las_small"), "fbank": FBANK}

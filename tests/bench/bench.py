@@ -7,6 +7,7 @@ from pathlib import Path
 
 import asr_cases
 import other_cases
+import scale_cases
 from timing import Bench
 
 CASES = {
@@ -20,6 +21,8 @@ CASES = {
     "encoder": asr_cases.encoder,
     "bhann": other_cases.bhann,
     "demo": other_cases.demo,
+    "scale": scale_cases.scale,
+    "commonvoice": scale_cases.commonvoice,
 }
 PROGRAMS = {"fbank": ["add-deltas"], "fbank_mp3": ["add-deltas", "ffmpeg"], "scoring": ["sctk"]}
 

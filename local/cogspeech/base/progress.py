@@ -9,6 +9,7 @@ from pathlib import Path
 _IN_JOB = "COGSPEECH_JOB"
 JOB_ENVIRONMENT = {_IN_JOB: "1"}
 NOTICE = "NOTICE "
+_NEW_PHASE = 0.1  # a fall this large means that a job has begun to count something else
 _LINE = re.compile(r"^PROGRESS ([\d.]+)% ?(.*)$", re.MULTILINE)
 
 
@@ -57,11 +58,13 @@ class Display:
         self.interval = 0.5 if self.on_terminal else 30
         self.shown_at = time.monotonic()
         self.first: tuple[float, float] | None = None
+        self.last = 0.0
 
     def show(self, fraction: float, note: str) -> None:
         now = time.monotonic()
-        if fraction and not self.first:
+        if fraction and (not self.first or fraction < self.last - _NEW_PHASE):
             self.first = now, fraction
+        self.last = fraction
         if now - self.shown_at < self.interval:
             return
         self.shown_at = now

@@ -29,7 +29,7 @@ from cogspeech.features.fbank import Fbank
 class EncoderTransfer(NeuralEstimator):
     transfer: bool = True
     free: str = "last"
-    pooling: str = "mean"
+    pooling: str = "statistics"
     window_seconds: float = 8.0
     train_seconds: float = 24.0
     augmentations: Sequence[str] = AUGMENTATIONS
@@ -39,7 +39,7 @@ class EncoderTransfer(NeuralEstimator):
         super().__post_init__()
         check_positive(self, "window_seconds")
         check_choice("free", self.free, ("last", "first_last", "all"))
-        check_choice("pooling", self.pooling, ("mean", "last", "attention"))
+        check_choice("pooling", self.pooling, ("statistics", "mean", "last", "attention"))
         check_choice("augment", self.augment, ("none", "scores", "all"))
         for name in self.augmentations:
             check_choice("augmentation", name, AUGMENTATIONS)

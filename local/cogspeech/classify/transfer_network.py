@@ -55,11 +55,12 @@ class TransferNetwork(nn.Module):
         )
         size = self.asr.encoder.output_size()
         self.at_once = max(1, _VALUES_AT_ONCE // (size * self.window))
-        self.output, self.attention = nn.Linear(size, outputs), nn.Linear(size, 1, bias=False)
+        pooled = 2 * size if pooling == "statistics" else size
+        self.output, self.attention = nn.Linear(pooled, outputs), nn.Linear(size, 1, bias=False)
         nn.init.zeros_(self.attention.weight)
         self.attention.requires_grad_(pooling == "attention")
-        self.register_buffer("centre", torch.zeros(size))
-        self.register_buffer("scale", torch.ones(size))
+        self.register_buffer("centre", torch.zeros(pooled))
+        self.register_buffer("scale", torch.ones(pooled))
         self._top_arguments = cache(self._trace)
 
     def free(self, layers: str, identity: str) -> None:
@@ -105,6 +106,9 @@ class TransferNetwork(nn.Module):
         args, kwargs = pytree.tree_unflatten([hidden, *others], layout)
         states = pytree.tree_leaves(_top_layer(self.asr.encoder)(*args, **kwargs))[0].float()
         states = states[:, -1:] if self.pooling == "last" else states
+        if self.pooling == "statistics":
+            spread = (states.var(dim=1, correction=0) + 1e-6).sqrt()
+            return nn.functional.pad(torch.cat([states.mean(dim=1), spread], dim=1), (0, 1))
         if self.pooling != "attention":
             return nn.functional.pad(states.mean(dim=1), (0, 1))
         energy = self.attention(states).float()

@@ -52,7 +52,7 @@ def _prepare(estimator: Estimator, task: Task, job: int, jobs: int) -> None:
     """Each job starts at its own place, so that by the time it reaches the others' they have stored theirs."""
     samples = task.dataset.samples
     first = len(samples) * (job - 1) // jobs
-    progress = Progress(10 * len(samples))
+    progress = Progress(len(samples))
     for done, sample in enumerate(samples[first:] + samples[:first]):
         progress.update(done, f"reading recording {done + 1}/{len(samples)}")
         estimator.prepare(samples, sample)
