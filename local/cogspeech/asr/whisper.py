@@ -30,7 +30,7 @@ _WINDOW, _GAP = 30 * RATE, RATE // 5
 _STEP = 0.02  # seconds of one encoder step
 _MOST_TOKENS, _TOKENS_A_SECOND = 224, 10  # faster than anybody speaks: a hypothesis this long is a loop
 _WORTH_RETRYING = 0.9  # seconds, margins included, of a piece that got no words
-_RECORDINGS_AT_ONCE = 8
+_RECORDINGS_AT_ONCE = {"cpu": 2, "cuda": 8}
 
 
 @dataclass
@@ -69,10 +69,13 @@ class _Piece:
     utterance: str
     start: float
     samples: np.ndarray
+    speech: list[vad.Span]
     words: list[tuple[str, float]] = field(default_factory=list)  # with seconds into the piece
 
     def timed_words(self) -> list[TimedWord]:
         energy = log_energy(self.samples)
+        edges = np.searchsorted(np.ravel(self.speech), self.start + FRAME_SHIFT * np.arange(len(energy)), "right")
+        energy[edges % 2 == 0] = energy.min()  # a breath is loud, and still part of a pause
         frames = np.clip([round(at / FRAME_SHIFT) for _, at in self.words], 0, len(energy) - 1)
         return time_words(
             [(word, at, at) for (word, _), at in zip(self.words, frames, strict=True)], energy, self.start
@@ -99,9 +102,11 @@ def _pieces(speech: Speech, utterances: list[Utterance]) -> Iterator[_Piece]:
     for utterance in utterances:
         entry = speech.data.audio[utterance.recording]
         samples = read_recording(entry)
-        for start, end in vad.phrases(vad.speech_in(entry), utterance.start, utterance.end or len(samples) / RATE):
+        spans = vad.speech_in(entry)
+        for start, end in vad.phrases(spans, utterance.start, utterance.end or len(samples) / RATE):
             if end - start >= 0.1:
-                yield _Piece(utterance.id, start, samples[round(start * RATE) : round(end * RATE)].copy())
+                own = samples[round(start * RATE) : round(end * RATE)].copy()
+                yield _Piece(utterance.id, start, own, vad.within(spans, start, end))
 
 
 class WhisperTranscriber:
@@ -130,10 +135,15 @@ class WhisperTranscriber:
         self.prompt = [*earlier, *self.tokenizer.sot_sequence, self.tokenizer.no_timestamps]
 
     def _encode(self, waveforms: list[np.ndarray]) -> Any:
-        import ctranslate2
+        from ctranslate2 import StorageView
 
-        mels = [self.mel(np.pad(wave / np.float32(32768), (0, _WINDOW - len(wave))), 0) for wave in waveforms]
-        return self.model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(mels, np.float32)))
+        padded = (np.pad(wave / np.float32(32768), (0, _WINDOW - len(wave))) for wave in waveforms)
+        mels = np.ascontiguousarray([self.mel(wave, 0) for wave in padded], np.float32)
+        if self.model.device != "cpu":
+            return self.model.encode(StorageView.from_array(mels))
+        # A batch's attention weights overflow the processor's cache, which halves the speed.
+        states = [np.array(self.model.encode(StorageView.from_array(mel[None]))) for mel in mels]
+        return StorageView.from_array(np.concatenate(states))
 
     def _words(self, tokens: list[int], starts: np.ndarray) -> Iterator[tuple[str, float]]:
         """Normalised words, each with a moment at which it was being said."""
@@ -195,7 +205,7 @@ class WhisperTranscriber:
         for utterances in speech.data.by_recording().values():
             for utterance in utterances:
                 sittings[utterance.speaker, "" if utterance.end is None else utterance.recording].append(utterance)
-        groups = list(batched(sittings.values(), _RECORDINGS_AT_ONCE))[job - 1 :: jobs]
+        groups = list(batched(sittings.values(), _RECORDINGS_AT_ONCE[self.model.device]))[job - 1 :: jobs]
         hypotheses: Hypotheses = defaultdict(list)
         progress = Progress(len(groups))
         for done, group in enumerate(groups, 1):

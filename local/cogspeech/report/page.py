@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 
 from cogspeech.base.files import read_rows, write_text
-from cogspeech.report.sections import Block, Rows, Table
+from cogspeech.report.sections import Block, Rows, Table, versions_section
 from cogspeech.report.verdicts import predicted_systems
 
 
@@ -41,5 +41,6 @@ def write_report(workdir: Path, blocks: Sequence[Block], rows: Rows) -> None:
             old.unlink()
     for name, _, svg in figures:
         write_text(workdir / "exp/figures" / name, svg)
-    page = render("report.html", blocks=blocks, figures=figures, confusions=list(_confusions(by_task.get("cls", {}))))
+    confusions = list(_confusions(by_task.get("cls", {})))
+    page = render("report.html", blocks=blocks, figures=figures, confusions=confusions, footer=list(versions_section()))
     write_text(workdir / "exp/report.html", page)

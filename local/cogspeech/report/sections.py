@@ -138,4 +138,3 @@ def results_blocks(data: Path, rows: Rows, verdicts: Rows, caveat: str, publishe
     yield from score_sections(rows, verdicts)
     if published:
         yield from _beside_published(published, rows, corpus_counts(study))
-    yield from versions_section()

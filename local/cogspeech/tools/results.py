@@ -44,10 +44,10 @@ def _write_pages(args: argparse.Namespace, scores: Scores) -> list[dict[str, str
     if (args.report == "true" or any(present)) and (shown.get("report") != report or not all(present)):
         from cogspeech.report.markdown import markdown
         from cogspeech.report.page import write_report
-        from cogspeech.report.sections import results_blocks
+        from cogspeech.report.sections import results_blocks, versions_section
 
         blocks = list(results_blocks(data, scores.rows, judged, args.caveat, published))
-        write_lines(exp / "RESULTS.md", markdown(blocks))
+        write_lines(exp / "RESULTS.md", markdown([*blocks, *versions_section()]))
         write_report(args.workdir, blocks, scores.rows)
         write_json(exp / ".shown", shown | {"report": report})
     return judged
