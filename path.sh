@@ -18,5 +18,3 @@ fi
 export COGSPEECH_ROOT COGSPEECH_PYTHON PATH
 export PYTHONUTF8=1 PYTHONSAFEPATH=1 PYTHONUNBUFFERED=1
 export HF_HUB_DISABLE_TELEMETRY=1 TOKENIZERS_PARALLELISM=false
-# glibc otherwise hands each large tensor back to the kernel and faults it in again at the next step.
-export MALLOC_MMAP_THRESHOLD_=1073741824 MALLOC_TRIM_THRESHOLD_=1073741824

@@ -1,6 +1,7 @@
 """`cogspeech TOOL ...`. A tool's module is imported only when it runs, so that start-up stays short."""
 
 import argparse
+import ctypes
 import gc
 import importlib
 import os
@@ -46,7 +47,16 @@ def _dispatch(arguments: list[str]) -> int:
     return tool.run(parser.parse_args(arguments[1:])) or 0
 
 
+def _keep_freed_memory() -> None:
+    """glibc otherwise hands each large tensor back to the kernel and faults it in again at the next step."""
+    trim_threshold, mmap_threshold, arena_max = -1, -3, -8
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        for parameter, value in ((trim_threshold, 2**30), (mmap_threshold, 2**30), (arena_max, 1)):
+            mallopt(parameter, value)
+
+
 def main() -> None:
+    _keep_freed_memory()
     gc.set_threshold(100_000, 20, 100)  # full collections otherwise take a quarter of torch's and ESPnet's import time
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
     try:

@@ -8,7 +8,9 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import batched
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,7 @@ _WINDOW, _GAP = 30 * RATE, RATE // 5
 _STEP = 0.02  # seconds of one encoder step
 _MOST_TOKENS, _TOKENS_A_SECOND = 224, 10  # faster than anybody speaks: a hypothesis this long is a loop
 _WORTH_RETRYING = 0.9  # seconds, margins included, of a piece that got no words
+_MOST_WORKERS = 4  # windows side by side use cores better than threads within one, but a recording has few
 _RECORDINGS_AT_ONCE = {"cpu": 2, "cuda": 8}
 
 
@@ -122,7 +125,10 @@ class WhisperTranscriber:
         if ngpu > ctranslate2.get_cuda_device_count():
             raise UserError(f"--ngpu {ngpu}, but CTranslate2 sees no GPU; use --ngpu 0 for the CPU")
         threads = int(os.environ.get("OMP_NUM_THREADS", cores()))
-        self.model = ctranslate2.models.Whisper(str(directory), "cuda" if ngpu else "cpu", intra_threads=threads)
+        self.workers = 1 if ngpu else min(threads, _MOST_WORKERS)
+        self.model = ctranslate2.models.Whisper(
+            str(directory), "cuda" if ngpu else "cpu", inter_threads=self.workers, intra_threads=threads // self.workers
+        )
         if lang != "en" and not self.model.is_multilingual:
             raise UserError(f"'{conf.model}' knows English alone; use a model without .en")
         self.conf, self.lang, self.mel = conf, lang, FeatureExtractor(self.model.n_mels)
@@ -195,10 +201,11 @@ class WhisperTranscriber:
 
     def _fill(self, windows: list[list[_Piece]]) -> None:
         tries = 0
-        while windows:
-            tries += 1
-            batches = batched(windows, self.conf.batch_size)
-            windows = [window for batch in batches for window in self._decode(list(batch), tries > 2)]
+        with ThreadPoolExecutor(self.workers) as pool:
+            while windows:
+                tries += 1
+                batches = map(list, batched(windows, min(self.conf.batch_size, -(-len(windows) // self.workers))))
+                windows = [w for again in pool.map(partial(self._decode, last_try=tries > 2), batches) for w in again]
 
     def transcribe(self, speech: Speech, job: int = 1, jobs: int = 1) -> Hypotheses:
         sittings = defaultdict(list)  # a speaker's turns in one recording, or all their one-utterance files

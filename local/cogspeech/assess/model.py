@@ -1,6 +1,8 @@
 """A packed model. It calls the code that the stages call."""
 
 import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from safetensors import SafetensorError
 
-from cogspeech.asr.speech import Speech, Transcriber
+from cogspeech.asr.speech import Hypotheses, Speech, Transcriber
 from cogspeech.asr.system import AsrSystem
 from cogspeech.assess import storage
 from cogspeech.assess.assessment import Assessment, Measure, Score
@@ -84,9 +86,26 @@ class Model:
 
         return Restorer.load(conf, self.directory / "punctuation", self.ngpu)
 
-    def recognise(self, visit: Visit) -> tuple[list[str], list[TimedWord]]:
+    def _hear(self, visit: Visit, meanwhile: Callable[[], object]) -> Hypotheses:
+        """Whisper needs neither torch nor the interpreter's lock, so other work, such as loading, runs beside it."""
+        transcriber, speech = self._transcriber, Speech(visit.data)
+        if self.manifest["asr"]["conf"].get("backend") != "whisper":
+            return transcriber.transcribe(speech)
+        with ThreadPoolExecutor(1) as pool:
+            aside = pool.submit(meanwhile)
+            heard = transcriber.transcribe(speech)
+        aside.result()
+        return heard
+
+    def _warm_up(self, kind: str, sample: Sample) -> None:
+        """Load the models that this input needs."""
+        for target in self.manifest["inputs"][kind]["targets"]:
+            self.estimator(kind, target).warm_up(sample)
+        _ = self._restorer
+
+    def recognise(self, visit: Visit, meanwhile: Callable[[], object] = tuple) -> tuple[list[str], list[TimedWord]]:
         """The participant's punctuated tokens, and the times of their words."""
-        heard = self._transcriber.transcribe(Speech(visit.data))
+        heard = self._hear(visit, meanwhile)
         words = [as_written(word) for turn in visit.data.by_recording()["visit"] for word in heard.get(turn.id, [])]
         return recognised_tokens(words, self._restorer.marks(words) if words and self._restorer else None), words
 
@@ -142,7 +161,7 @@ class Model:
         if visit.is_transcribed and not source.is_recognised:
             sample.tokens = manual_tokens(turns)
         elif "asr" in self.manifest:
-            sample.tokens, words = self.recognise(visit)
+            sample.tokens, words = self.recognise(visit, lambda: self._warm_up(kind, sample))
         if source.has_text:
             self._check_words(sample.tokens)
         shown = replace(sample, tokens=sample.tokens * source.has_text, audio=audio if source.has_audio else DataDir())

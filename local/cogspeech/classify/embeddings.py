@@ -19,12 +19,14 @@ _WIDTH_STEP = 16  # the CPU kernels are compiled anew for each shape
 
 
 @lru_cache(maxsize=4)
-def _load(name: str, is_text: bool, ngpu: int) -> tuple[Any, Any]:
+def load_encoder(name: str, is_text: bool, ngpu: int) -> tuple[Any, Any]:
     import transformers
 
     device = compute.device(ngpu)
     dtype = torch.bfloat16 if compute.has_fast_bf16(device.type) else torch.float32
-    model = from_pretrained(transformers.AutoModel, name, dtype=dtype)
+    # On a CPU, the fused attention kernel gains nothing from bfloat16, while plain products do.
+    attention = "eager" if (device.type, dtype) == ("cpu", torch.bfloat16) else None
+    model = from_pretrained(transformers.AutoModel, name, dtype=dtype, attn_implementation=attention)
     model = model.encoder if model.config.is_encoder_decoder else model
     reader = from_pretrained(transformers.AutoTokenizer if is_text else transformers.AutoFeatureExtractor, name)
     return model.to(device).eval(), reader
@@ -58,7 +60,7 @@ def _text_windows(tokenizer: Any, tokens: Sequence[str], size: int) -> list[list
 
 @torch.inference_mode()
 def embed_text(name: str, tokens: Sequence[str], window: int, ngpu: int) -> np.ndarray:
-    model, tokenizer = _load(name, True, ngpu)
+    model, tokenizer = load_encoder(name, True, ngpu)
 
     def blocks() -> Iterator[list[torch.Tensor]]:
         for rows in batched(_text_windows(tokenizer, tokens, window - 2), _WINDOWS_AT_ONCE):
@@ -85,7 +87,7 @@ def _whisper_states(encoder: Any, features: torch.Tensor) -> list[torch.Tensor]:
 
 @torch.inference_mode()
 def embed_speech(name: str, samples: np.ndarray, seconds: float, ngpu: int) -> tuple[np.ndarray, np.ndarray]:
-    model, extractor = _load(name, False, ngpu)
+    model, extractor = load_encoder(name, False, ngpu)
 
     def blocks() -> Iterator[list[torch.Tensor]]:
         for start, end in compute.even_windows(len(samples), round(seconds * RATE), RATE // 2):

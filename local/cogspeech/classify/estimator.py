@@ -78,6 +78,9 @@ class Estimator(BaseEstimator, ABC):
     def prepare(self, samples: Sequence[Sample], sample: Sample) -> None:
         """Do the slow work on one of the samples that no fold's data affects, so that it is stored."""
 
+    def warm_up(self, sample: Sample) -> None:
+        """Load what a prediction for a sample like this one will need."""
+
     def announce(self, samples: Sequence[Sample]) -> None:
         """Tell the user about anything that these settings leave out of the samples."""
 

@@ -54,6 +54,10 @@ class Linear(Estimator):
         for view in self._usable(samples).values():
             view.prepare(sample)
 
+    def warm_up(self, sample: Sample) -> None:
+        for name in self.fitted_["views"]:
+            self._views[name].warm_up(sample)
+
     def _covariates(self, samples: Sequence[Sample]) -> np.ndarray:
         return np.array([[sample.number(fact) for fact in self.adjust_for] for sample in samples])
 

@@ -38,6 +38,11 @@ class _Pretrained(VectorView):
 
         return sample.stored(f"{self!r} {name} {version}", self.reads, compute)
 
+    def warm_up(self, sample: Sample) -> object:
+        from cogspeech.classify.embeddings import load_encoder
+
+        return load_encoder(self._name(sample.lang), self.reads == "text", sample.store.ngpu)
+
     def export(self, directory: Path, lang: str) -> Conf:
         return {"model": export_model(self._name(lang), directory / f"{self.reads}_encoder", self.reads == "text")}
 

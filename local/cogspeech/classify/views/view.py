@@ -30,6 +30,10 @@ class View(ABC):
         """Do the slow work that no fold's data affects, so that it is stored."""
         return None
 
+    def warm_up(self, sample: Sample) -> object:
+        """Load what `transform` will need for a sample like this one."""
+        return None
+
     def export(self, directory: Path, lang: str) -> Conf:
         """Copy what the view reads from elsewhere into a packed model, and return the settings that then differ."""
         return {}
