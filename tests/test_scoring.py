@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as oracle
 
+from cogspeech.base.files import read_rows
 from cogspeech.evaluate.metrics import measure
 from cogspeech.evaluate.punctuation_f1 import score_punctuation
 from cogspeech.evaluate.results import Scorer
@@ -26,7 +27,7 @@ def score(tmp_path, reference, hypotheses, metric="wer", ok=True):
 def test_counts_equal_sclites(tmp_path):
     chance = random.Random(0)
     sides = [
-        "".join(f"{n % 7}u{n} {' '.join(chance.choices('abcd', k=chance.randint(0, 9)))}\n" for n in range(2000))
+        "".join(f"{n % 7}u{n} {' '.join(chance.choices('abcd', k=chance.randint(0, 9)))}\n" for n in range(6000))
         for _ in "rh"
     ]
     score(tmp_path, *sides)
@@ -35,13 +36,31 @@ def test_counts_equal_sclites(tmp_path):
         "sctk", "sclite", "-r", out / "ref.trn", "trn", "-h", out / "hyp.trn", "trn", "-i", "rm", "-o", "pra", "stdout"
     )
     counts = re.compile(r"id: \((\S+)\)\nScores: \(#C #S #D #I\) ([\d ]+)")
-    assert len(counts.findall(theirs)) == 2000
+    assert len(counts.findall(theirs)) == 6000
     assert dict(counts.findall((out / "result.txt").read_text())) == dict(counts.findall(theirs))
 
 
 def test_missing_and_empty_hypotheses_are_deletions(tmp_path):
     printed = score(tmp_path, "a1 p q r a b\na2 one two\na3 three\n", "a1 A B X Y Z\na2\n")
     assert "%WER 112.50 [ 9 / 8, 3 ins, 6 del, 0 sub ]" in printed
+
+
+def test_the_report_lines_words_up_and_counts_the_errors(tmp_path):
+    score(tmp_path, "a1 the boy is on a stool\na2 ok\na3\n", "a1 the children on a stool too\na2 ok\na3\n")
+    assert (tmp_path / "wer/result.txt").read_text().split("STRUCTURE\n\n")[1].splitlines()[:5] == [
+        "id: (sa-a1)",
+        "Scores: (#C #S #D #I) 4 1 1 1",
+        "REF:  the BOY IS       on a stool ***",
+        "HYP:  the *** CHILDREN on a stool TOO",
+        "Eval:     D   S                   I  ",
+    ]
+    assert (tmp_path / "wer/errors.tsv").read_text().splitlines()[1:] == ["1\tboy\t", "1\tis\tchildren", "1\t\ttoo"]
+
+
+def test_a_second_figure_leaves_out_the_fillers(tmp_path):
+    assert "%WER 33.33 [ 1 / 3," in score(tmp_path, "a1 um the boy\n", "a1 the boy\n")
+    figures = {row["metric"]: float(row["value"]) for row in read_rows(tmp_path / "wer/scores.tsv")}
+    assert figures == {"wer": 33.33, "wer_no_fillers": 0}
 
 
 def test_an_unreadable_file_is_an_error(tmp_path):

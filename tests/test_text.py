@@ -43,3 +43,8 @@ def test_replace_words_gives_exactly_the_new_words(tokens, words):
 
 def test_marks_keep_their_places_through_an_edit():
     assert replace_words(["a", "b", ".", "c", "d", "?"], ["a", "x", "c", "d", "e"]) == list("ax.cde?")
+
+
+@given(st.lists(st.sampled_from(["a", "B", "er", "mr", "'", " ", " ", "-", "İ", "1"])).map("".join))
+def test_scored_words_are_the_same_with_or_without_a_mark(text):
+    assert scored_words(text) == scored_words(f"{text} ?")

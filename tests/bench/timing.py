@@ -1,6 +1,7 @@
 """Running and timing commands, and the inputs that several cases share."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from cogspeech.base.jobs import cores
 from helpers import ROOT
 
 CORES = cores()
+_MEASURING = ["time", "--format", "peak kB %M"]  # GNU time; a child of this process would count our memory as its own
 
 
 @dataclass
@@ -47,21 +49,21 @@ def timed(*commands, **environment):
         started = time.perf_counter()
         running = [
             subprocess.Popen(
-                ["bash", "-o", "pipefail", "-c", command] if isinstance(command, str) else list(map(str, command)),
+                [*_MEASURING, *(["bash", "-o", "pipefail", "-c", each] if isinstance(each, str) else map(str, each))],
                 stdout=log,
                 stderr=log,
                 cwd=ROOT,
                 env=os.environ | environment,
             )
-            for command in commands
+            for each in commands
         ]
-        ends = [os.wait4(process.pid, 0) for process in running]
+        statuses = [process.wait() for process in running]
         seconds = time.perf_counter() - started
         log.seek(0)
         printed = log.read()
-    if any(status for _, status, _ in ends):
+    if any(statuses):
         sys.exit(f"failed: {commands[0]}\n{printed[-3000:]}")
-    return Timed(seconds, max(usage.ru_maxrss for *_, usage in ends) / 1024, printed)
+    return Timed(seconds, max(map(int, re.findall(r"peak kB (\d+)", printed))) / 1024, printed)
 
 
 def peer(name, *arguments):

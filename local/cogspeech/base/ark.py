@@ -24,14 +24,17 @@ def write_shard(ark: Path, matrices: Iterable[tuple[str, np.ndarray]]) -> None:
 def join_shards(shards: list[Path], directory: Path) -> dict[str, int]:
     """Join shards as feats.ark, feats.scp and utt2num_frames. Returns the frame counts."""
     ark = directory.absolute() / "feats.ark"
-    scp, frames = {}, {}
-    with replacing(ark) as scratch, scratch.open("wb") as joined:
-        for shard in shards:
-            for key, entry in read_table(shard.with_suffix(".index")).items():
-                offset, frames[key] = map(int, entry.split())
-                scp[key] = f"{ark}:{joined.tell() + offset}"
+    scp, frames, before = {}, {}, 0
+    for shard in shards:
+        for key, entry in read_table(shard.with_suffix(".index")).items():
+            offset, frames[key] = map(int, entry.split())
+            scp[key] = f"{ark}:{before + offset}"
+        before += shard.stat().st_size
+    shards[0].with_suffix(".index").unlink()  # the first shard becomes the whole, and so counts as done no longer
+    with shards[0].replace(ark).open("ab") as joined:
+        for shard in shards[1:]:
             with shard.open("rb") as stream:
-                shutil.copyfileobj(stream, joined, 2**22)
+                shutil.copyfileobj(stream, joined, 2**20)
     write_table(directory / "utt2num_frames", frames)
     write_table(directory / "feats.scp", scp)
     return frames

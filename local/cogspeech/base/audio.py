@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, reduce
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
@@ -73,12 +74,29 @@ def _blocks(entry: str) -> Iterator[tuple[np.ndarray, int]]:
         raise UserError(f"{path or entry}: not readable as audio ({error.error_string}); export it again") from None
 
 
+def _header(path: Path | None) -> Any:
+    if not path or not path.is_file() or path.suffix.lower() in CONTAINER_SUFFIXES:
+        return None
+    try:
+        return soundfile.info(path)
+    except soundfile.LibsndfileError:
+        return None  # decoding reports it
+
+
+def _is_plain(info: Any, rate: int) -> bool:
+    """Whether the file holds the samples just as they are wanted."""
+    return bool(info) and (info.format, info.subtype, info.channels, info.samplerate) == ("WAV", "PCM_16", 1, rate)
+
+
 def to_int16(samples: np.ndarray) -> np.ndarray:
     return np.clip(np.rint(samples), -32768, 32767).astype(np.int16)
 
 
 def read_audio(entry: str, rate: int = RATE, channel: int = 0) -> np.ndarray:
     """Decode a path or a wav.scp entry. Channels are averaged, unless one is named, counting from 1."""
+    path = _file_of(entry)
+    if channel <= 1 and path and path.suffix.lower() == ".wav" and _is_plain(_header(path), rate):
+        return soundfile.read(path, dtype="int16")[0]
     pieces, resampler = [np.zeros(0, np.int16)], None
     for block, source_rate in _blocks(entry):
         if channel > block.shape[1]:
@@ -109,12 +127,7 @@ def cut(samples: np.ndarray, utterance: Utterance, rate: float) -> np.ndarray:
 def probe(entry: str, python: str) -> tuple[str, float]:
     """The wav.scp entry through which Kaldi can read this audio, and its length in seconds."""
     path = _file_of(entry)
-    info = None
-    if path and path.is_file() and path.suffix.lower() not in CONTAINER_SUFFIXES:
-        try:
-            info = soundfile.info(path)
-        except soundfile.LibsndfileError:
-            info = None  # decoding, below, reports it
+    info = _header(path)
     seconds = info.duration if info else sum(len(block) / rate for block, rate in _blocks(entry))
     if not seconds:
         raise UserError(f"{path or entry}: holds no sound; export it again")
@@ -122,8 +135,7 @@ def probe(entry: str, python: str) -> tuple[str, float]:
         raise UserError(f"{path or entry}: longer than the limit of {MAX_HOURS} hours; split it")
     if path is None:
         return entry, seconds
-    plain = info and (info.format, info.subtype, info.channels, info.samplerate) == ("WAV", "PCM_16", 1, RATE)
-    if plain and len(str(path).split()) == 1:
+    if _is_plain(info, RATE) and len(str(path).split()) == 1:
         return str(path), seconds
     return f"{shlex.quote(python)} {_OUR_PIPE}{shlex.quote(str(path))} |", seconds
 

@@ -16,6 +16,7 @@ SENTENCE_ENDS = (".", "?")
 PAUSES = ("<pause1>", "<pause2>", "<pause3>")  # CHAT's (.), (..) and (...)
 FILLERS = frozenset({"uh", "um", "hm", "ah", "eh", "嗯", "呃"})
 
+_NO_WORDS = frozenset((*MARKS, *PAUSES))
 _FILLER_SPELLINGS = {
     **dict.fromkeys(("uhh", "uhhh", "er"), "uh"),
     **dict.fromkeys(("umm", "ummm", "uhm", "erm"), "um"),
@@ -30,6 +31,7 @@ _LETTERS = rf"(?:[^\W_{_HAN}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0
 _TOKEN = re.compile(
     rf"<unk>|<pause[123]>|[{_HAN}]|{_LETTERS}(?:'{_LETTERS})*(?:-(?=[\s,.?!]|$))?|[{''.join(_MARK_OF)}]"
 )
+_PLAIN = re.compile("(?:[a-z ]+|(?<=[a-z])'(?=[a-z]))*+")
 _NON_SPEECH = re.compile(r"<(?!unk>|pause[123]>)[\w/-]+>|\[[^\[\]]{1,40}\]")
 _TITLE = re.compile(r"\b(mr|mrs|ms|dr)\.")
 _NUMBER = re.compile(r"(?!(?<=<pause)[123]>)(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(st\b|nd\b|rd\b|th\b)?(%)?")
@@ -105,15 +107,17 @@ def pause_token(seconds: float) -> str:
 
 
 def is_word(token: str) -> bool:
-    return token not in MARKS and token not in PAUSES
+    return token not in _NO_WORDS
 
 
 def words_of(tokens: Iterable[str]) -> list[str]:
-    return [token for token in tokens if is_word(token)]
+    return [token for token in tokens if token not in _NO_WORDS]
 
 
 def scored_words(text: str, lang: str = "") -> list[str]:
     """The words that count in WER: no pauses, fragments or unknown tokens."""
+    if _PLAIN.fullmatch(plain := text.lower()) and _FILLER_SPELLINGS.keys().isdisjoint(words := plain.split()):
+        return words  # most references and hypotheses, several times sooner
     return [token for token in tokenize(text, lang) if is_word(token) and token != UNKNOWN and token[-1] != "-"]
 
 

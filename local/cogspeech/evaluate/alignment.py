@@ -5,33 +5,44 @@ badly recognised utterance in fifty.
 """
 
 from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-GAP = ""
+GAP = 0  # the id of a missing side
 _SUBSTITUTION, _GAP_COST = 4, 3
 _BOTH, _INSERT, _DELETE, _DONE = range(4)
-_CELLS = 2**22  # of one batch's tables
-
-type Sides = tuple[list[str], list[str]]  # reference, hypothesis
+_CELLS = 2**21  # of one batch's tables
 
 
-def _as_ids(sequences: list[list[str]], ids: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
-    lengths = np.array([len(sequence) for sequence in sequences])
-    padded = np.zeros((len(sequences), lengths.max()), np.int32)
-    words = [ids.setdefault(word, len(ids)) for sequence in sequences for word in sequence]
-    padded[np.arange(lengths.max()) < lengths[:, None]] = words
-    return padded, lengths
+class Aligned(NamedTuple):
+    """The alignments of many utterances, end to end: a reference id and a hypothesis id at each position."""
+
+    words: list[str]  # by id
+    said: np.ndarray
+    heard: np.ndarray
+    lengths: np.ndarray  # each utterance's number of positions
 
 
-def _best_moves(batch: Sequence[Sides]) -> list[list[int]]:
-    """Each pair's moves, from its end back to its start. A tie goes to a substitution, then to an insertion."""
-    ids: dict[str, int] = {}
-    (said, rows), (heard, columns) = (_as_ids([sides[side] for sides in batch], ids) for side in (0, 1))
-    moves = np.full((said.shape[1] + 1, len(batch), heard.shape[1] + 1), _DELETE, np.uint8)
+class _Side:
+    def __init__(self, sequences: Sequence[list[str]], ids: dict[str, int]) -> None:
+        self.lengths = np.fromiter(map(len, sequences), int)
+        self.ids = np.fromiter(map(ids.__getitem__, chain(chain.from_iterable(sequences), [""])), np.int32)
+        self.starts = np.cumsum(self.lengths) - self.lengths
+
+    def rows(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A row of ids for each member, and its length. Whatever lies past that length affects nothing."""
+        lengths = self.lengths[members]
+        return self.ids.take(self.starts[members, None] + np.arange(lengths.max()), mode="clip"), lengths
+
+
+def _best_moves(said: np.ndarray, rows: np.ndarray, heard: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """A row of moves for each pair, padded in front. A tie goes to a substitution, then to an insertion."""
+    moves = np.full((said.shape[1] + 1, len(said), heard.shape[1] + 1), _DELETE, np.uint8)
     moves[0], moves[0, :, 0] = _INSERT, _DONE
     ramp = _GAP_COST * np.arange(heard.shape[1] + 1, dtype=np.int32)
-    costs = np.tile(ramp, (len(batch), 1))
+    costs = np.tile(ramp, (len(said), 1))
     for row in range(said.shape[1]):
         paired = costs[:, :-1] + np.int32(_SUBSTITUTION) * (said[:, row, None] != heard)
         costs += _GAP_COST
@@ -39,27 +50,28 @@ def _best_moves(batch: Sequence[Sides]) -> list[list[int]]:
         costs = np.minimum.accumulate(costs - ramp, axis=1) + ramp  # every run of insertions in one pass
         inserting = costs[:, 1:] == costs[:, :-1] + _GAP_COST
         moves[row + 1, :, 1:] = (costs[:, 1:] != paired) * (np.uint8(_DELETE) - inserting)
-    path, members = [], np.arange(len(batch))
+    path, members = [], np.arange(len(said))
     while rows.any() or columns.any():
         path.append(move := moves[rows, members, columns])
         rows -= (move == _BOTH) | (move == _DELETE)
         columns -= (move == _BOTH) | (move == _INSERT)
-    return np.array(path).T.tolist()
+    return np.array(path[::-1]).T
 
 
-def align(utterances: Sequence[Sides]) -> list[list[tuple[str, str]]]:
-    """Each utterance's (reference, hypothesis) pairs, with GAP for a missing side."""
-    aligned = [list(zip(said, heard, strict=True)) if said == heard else [] for said, heard in utterances]
-    sizes = {n: max(len(said), len(heard)) + 1 for n, (said, heard) in enumerate(utterances) if said != heard}
-    waiting = sorted(sizes, key=lambda n: -sizes[n])
-    while waiting:
-        count = max(1, _CELLS // sizes[waiting[0]] ** 2)
-        batch, waiting = waiting[:count], waiting[count:]
-        for n, moves in zip(batch, _best_moves([utterances[n] for n in batch]), strict=True):
-            said, heard = map(iter, utterances[n])
-            aligned[n] = [
-                (GAP if move == _INSERT else next(said), GAP if move == _DELETE else next(heard))
-                for move in reversed(moves)
-                if move != _DONE
-            ]
-    return aligned
+def align(references: Sequence[list[str]], hypotheses: Sequence[list[str]]) -> Aligned:
+    words = list(dict.fromkeys(chain([""], *references, *hypotheses)))
+    ids = {word: number for number, word in enumerate(words)}
+    said, heard = _Side(references, ids), _Side(hypotheses, ids)
+    sizes, lengths = np.maximum(said.lengths, heard.lengths) + 1, said.lengths.copy()
+    waiting = np.flatnonzero([one != other for one, other in zip(references, hypotheses, strict=True)])
+    waiting, found = waiting[np.argsort(-sizes[waiting])], []
+    while len(waiting):
+        members, waiting = np.split(waiting, [max(1, _CELLS // sizes[waiting[0]] ** 2)])
+        found.append((members, paths := _best_moves(*said.rows(members), *heard.rows(members))))
+        lengths[members] = (paths != _DONE).sum(axis=1)
+    moves, ends = np.full(lengths.sum(), _BOTH), np.cumsum(lengths)
+    for members, paths in found:
+        moves[(ends[members, None] + np.arange(-paths.shape[1], 0))[paths != _DONE]] = paths[paths != _DONE]
+    sides = np.full((2, len(moves)), GAP)
+    sides[0, moves != _INSERT], sides[1, moves != _DELETE] = said.ids[:-1], heard.ids[:-1]
+    return Aligned(words, sides[0], sides[1], lengths)

@@ -15,8 +15,8 @@ def person_weights(people: Sequence[str]) -> Iterator[np.ndarray]:
     generator = np.random.default_rng(0)
     block = max(1, _AT_ONCE // len(people))
     for done in range(0, RESAMPLES, block):
-        drawn = generator.multinomial(len(names), np.full(len(names), 1 / len(names)), min(block, RESAMPLES - done))
-        yield drawn[:, owner].astype(np.float64)
+        draws = generator.integers(len(names), size=(min(block, RESAMPLES - done), len(names)))
+        yield np.array([np.bincount(row, minlength=len(names))[owner] for row in draws], np.float64)
 
 
 def interval(resampled: np.ndarray) -> list[float]:

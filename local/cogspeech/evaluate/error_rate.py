@@ -1,16 +1,25 @@
 """Word and character error rates, with sclite's alignments and Kaldi's summary line."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import batched
+from functools import partial
+from itertools import batched, pairwise
+from typing import NamedTuple
 
+import numpy as np
+
+from cogspeech.base.jobs import cores
+from cogspeech.base.text import FILLERS, scored_words
 from cogspeech.evaluate.alignment import GAP, align
 from cogspeech.evaluate.bootstrap import ratio_interval
 
-_AT_ONCE = 2000
+_AT_ONCE = 5000
+_MOST_WORKERS = 4
+_VERDICTS = " SDI"
 
-type Pair = tuple[str, str, list[str], list[str]]  # utterance, speaker, reference, hypothesis
+type Texts = tuple[str, str, str, str]  # utterance, speaker, reference, hypothesis
+type Pair = tuple[str, str, list[str], list[str]]  # the same, with sclite's id and as words
 
 
 @dataclass(slots=True)
@@ -49,41 +58,42 @@ class Counts:
         )
 
 
-class Alignment:
-    __slots__ = ("counts", "pairs", "speaker", "utterance")
+class Block:
+    """Some utterances, aligned."""
 
-    def __init__(self, utterance: str, speaker: str, pairs: list[tuple[str, str]]) -> None:
-        self.utterance, self.speaker, self.pairs = utterance, speaker, pairs
-        wrong = [pair for pair in pairs if pair[0] != pair[1]]
-        inserted, deleted = sum(said == GAP for said, _ in wrong), sum(heard == GAP for _, heard in wrong)
-        substituted = len(wrong) - inserted - deleted
-        self.counts = Counts(1, len(pairs) - len(wrong), substituted, deleted, inserted, int(bool(wrong)))
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self.pairs = pairs
+        self.words, self.said, self.heard, lengths = align([pair[2] for pair in pairs], [pair[3] for pair in pairs])
+        self.wrong, self.ends = self.said != self.heard, np.cumsum(lengths).tolist()
+        self.verdicts = np.select([self.said == GAP, self.heard == GAP, self.wrong], [3, 2, 1])  # as in _VERDICTS
+        cells = np.repeat(4 * np.arange(len(pairs)), lengths) + self.verdicts
+        self.counts = np.bincount(cells, minlength=4 * len(pairs)).reshape(-1, 4).tolist()
 
-    def lines(self) -> str:
-        """As in sclite's report: errors in capitals, gaps as stars."""
-        reference, hypothesis, verdicts = [], [], []
-        for said, heard in self.pairs:
-            if said == heard:
-                reference.append(said)
-                hypothesis.append(said)
-                verdicts.append(" " * len(said))
-            else:
-                width = max(len(said), len(heard))
-                reference.append(said.upper().ljust(width) if said else "*" * width)
-                hypothesis.append(heard.upper().ljust(width) if heard else "*" * width)
-                verdicts.append(("S" if said and heard else "D" if said else "I").ljust(width))
-        counts = self.counts
-        return (
-            f"id: ({trn_id(self.utterance, self.speaker)})\n"
-            f"Scores: (#C #S #D #I) {counts.correct} {counts.substituted} {counts.deleted} {counts.inserted}\n"
-            f"REF:  {' '.join(reference)}\nHYP:  {' '.join(hypothesis)}\nEval: {' '.join(verdicts)}\n"
+    def confusions(self) -> Iterator[tuple[str, str]]:
+        return zip(
+            *(map(self.words.__getitem__, side[self.wrong].tolist()) for side in (self.said, self.heard)), strict=True
         )
 
-
-def alignments(pairs: Iterable[Pair]) -> Iterator[Alignment]:
-    for batch in batched(pairs, _AT_ONCE):
-        for (utterance, speaker, _, _), aligned in zip(batch, align([pair[2:] for pair in batch]), strict=True):
-            yield Alignment(utterance, speaker, aligned)
+    def lines(self) -> Iterator[str]:
+        """As in sclite's report: errors in capitals, gaps as stars."""
+        shown = np.array([*self.words, *map(str.upper, self.words)], object)
+        sizes = np.fromiter(map(len, shown), int)
+        sides = [side + len(self.words) * self.wrong for side in (self.said, self.heard)]
+        widths, rows = np.maximum(*sizes[sides]), []
+        spaces, stars = (np.array([fill * n for n in range(sizes.max() + 1)], object) for fill in " *")
+        for side in sides:
+            cells, short = shown[side], sizes[side] < widths
+            missing = (widths - sizes[side])[short]
+            cells[short] += np.where(sizes[side[short]], spaces[missing], stars[missing])
+            rows.append(cells.tolist())
+        rows.append((np.array(list(_VERDICTS), object)[:, None] + spaces)[self.verdicts, widths - 1].tolist())
+        for (name, _, _, _), (c, s, d, i), (a, b) in zip(
+            self.pairs, self.counts, pairwise([0, *self.ends]), strict=True
+        ):
+            yield (
+                f"id: ({name})\nScores: (#C #S #D #I) {c} {s} {d} {i}\n"
+                f"REF:  {' '.join(rows[0][a:b])}\nHYP:  {' '.join(rows[1][a:b])}\nEval: {' '.join(rows[2][a:b])}\n\n"
+            )
 
 
 def trn_id(utterance: str, speaker: str) -> str:
@@ -98,10 +108,17 @@ class Tally:
         self.by_speaker: dict[str, Counts] = defaultdict(Counts)
         self.confusions: Counter[tuple[str, str]] = Counter()
 
-    def add(self, alignment: Alignment) -> None:
-        self.by_speaker[alignment.speaker].add(alignment.counts)
-        if alignment.counts.wrong_utterances:
-            self.confusions.update([pair for pair in alignment.pairs if pair[0] != pair[1]])
+    @classmethod
+    def of(cls, block: Block) -> "Tally":
+        tally = cls()
+        for pair, (c, s, d, i) in zip(block.pairs, block.counts, strict=True):
+            tally.by_speaker[pair[1]].add(Counts(1, c, s, d, i, int(s + d + i > 0)))
+        return tally
+
+    def merge(self, other: "Tally") -> None:
+        for speaker, counts in other.by_speaker.items():
+            self.by_speaker[speaker].add(counts)
+        self.confusions.update(other.confusions)
 
     def total(self) -> Counts:
         return add_up(self.by_speaker.values())
@@ -135,3 +152,42 @@ def add_up(parts: Iterable[Counts]) -> Counts:
     for counts in parts:
         total.add(counts)
     return total
+
+
+class Scored(NamedTuple):
+    ref_trn: str
+    hyp_trn: str
+    alignments: str
+    tally: Tally
+    without_fillers: Tally
+
+
+def _score_some(texts: Sequence[Texts], metric: str, lang: str) -> Scored:
+    def units(text: str) -> list[str]:
+        words = scored_words(text, lang)
+        return list("".join(words)) if metric == "cer" else words
+
+    def fluent(words: list[str]) -> list[str]:
+        return [word for word in words if word not in FILLERS]
+
+    pairs = [(trn_id(key, who), who, units(said), units(heard)) for key, who, said, heard in texts]
+    block = plain = Block(pairs)
+    if metric == "wer" and not FILLERS.isdisjoint(block.words):
+        plain = Block([(key, who, fluent(said), fluent(heard)) for key, who, said, heard in pairs])
+    tally = Tally.of(block)
+    tally.confusions.update(block.confusions())
+    references = "".join(f"{' '.join(said)} ({key})\n" for key, _, said, _ in pairs)
+    hypotheses = "".join(f"{' '.join(heard)} ({key})\n" for key, _, _, heard in pairs)
+    return Scored(references, hypotheses, "".join(block.lines()), tally, Tally.of(plain))
+
+
+def score_texts(texts: Sequence[Texts], metric: str, lang: str) -> Iterator[Scored]:
+    """In order, a block of utterances at a time. Many blocks are shared out among the cores."""
+    blocks, score = list(batched(texts, _AT_ONCE)), partial(_score_some, metric=metric, lang=lang)
+    if (workers := min(cores(), len(blocks), _MOST_WORKERS)) == 1:
+        yield from map(score, blocks)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(workers) as pool:
+        yield from pool.map(score, blocks)

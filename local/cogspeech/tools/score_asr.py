@@ -5,16 +5,19 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 from cogspeech.base.datadir import UNTRANSCRIBED, read_data_dir
 from cogspeech.base.errors import UserError
-from cogspeech.base.files import read_rows, replacing, write_lines, write_rows
+from cogspeech.base.files import read_rows, replacing, write_rows
 from cogspeech.base.study import set_name
 from cogspeech.base.tables import read_table
-from cogspeech.base.text import FILLERS, scored_words
-from cogspeech.evaluate.error_rate import Counts, Pair, Tally, add_up, alignments, trn_id
+from cogspeech.base.text import scored_words
+from cogspeech.evaluate.error_rate import Counts, Scored, Tally, Texts, add_up, score_texts
 from cogspeech.evaluate.results import Scorer, write_results
+
+_ERRORS_LISTED = 1000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lang", default="")
 
 
-def _read_pairs(args: argparse.Namespace) -> list[Pair]:
+def _read_texts(args: argparse.Namespace) -> list[Texts]:
     utterances, hypotheses = read_data_dir(args.data).utterances, read_table(args.hypotheses)
     if strangers := sorted(hypotheses.keys() - {u.id for u in utterances}):
         raise UserError(f"{args.hypotheses}: {len(strangers)} ids, such as '{strangers[0]}', are not in {args.data}")
@@ -36,27 +39,27 @@ def _read_pairs(args: argparse.Namespace) -> list[Pair]:
     if missing := sum(u.id not in hypotheses for u in scored):
         print(f"  {missing} utterances have no hypothesis and count as deletions")
 
-    def units(text: str) -> list[str]:
-        words = scored_words(text, args.lang)
-        return list("".join(words)) if args.metric == "cer" else words
-
-    pairs = [(u.id, u.speaker, units(" ".join(u.tokens)), units(hypotheses.get(u.id, ""))) for u in scored]
-    if not any(reference for _, _, reference, _ in pairs):
-        raise UserError(f"{args.data / 'text'}: no reference words to score against")
-    return pairs
+    return [(u.id, u.speaker, " ".join(u.words), hypotheses.get(u.id, "")) for u in scored]
 
 
-def _write_report(pairs: Iterable[Pair], path: Path) -> Tally:
-    tally = Tally()
-    with tempfile.TemporaryFile("w+", encoding="utf-8", dir=path.parent) as details:
-        for alignment in alignments(pairs):
-            tally.add(alignment)
-            details.write(alignment.lines() + "\n")
+def _write_files(parts: Iterable[Scored], out: Path) -> tuple[Tally, Tally]:
+    """Returns the totals with fillers and without."""
+    tally, fluent = Tally(), Tally()
+    with ExitStack() as files:
+        reference, hypothesis, report = (
+            files.enter_context(files.enter_context(replacing(out / name)).open("w", encoding="utf-8"))
+            for name in ("ref.trn", "hyp.trn", "result.txt")
+        )
+        details = files.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8", dir=out))
+        for part in parts:
+            for file, text in ((reference, part.ref_trn), (hypothesis, part.hyp_trn), (details, part.alignments)):
+                file.write(text)
+            tally.merge(part.tally)
+            fluent.merge(part.without_fillers)
+        report.write("\n".join([*tally.table(), "DUMP OF SYSTEM ALIGNMENT STRUCTURE\n\n"]))
         details.seek(0)
-        with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as report:
-            report.write("\n".join([*tally.table(), "DUMP OF SYSTEM ALIGNMENT STRUCTURE\n\n"]))
-            shutil.copyfileobj(details, report)
-    return tally
+        shutil.copyfileobj(details, report)
+    return tally, fluent
 
 
 def _by_label(tally: Tally, recordings: Path) -> Iterator[tuple[str, Counts]]:
@@ -69,24 +72,13 @@ def _by_label(tally: Tally, recordings: Path) -> Iterator[tuple[str, Counts]]:
     return ((label, add_up(parts)) for label, parts in sorted(groups.items()) if label)
 
 
-def _without_fillers(pairs: list[Pair]) -> Tally:
-    def fluent(words: list[str]) -> list[str]:
-        return [word for word in words if word not in FILLERS]
-
-    tally = Tally()
-    for alignment in alignments((key, who, fluent(said), fluent(heard)) for key, who, said, heard in pairs):
-        tally.add(alignment)
-    return tally
-
-
 def run(args: argparse.Namespace) -> None:
-    pairs, out = _read_pairs(args), args.directory
-    write_lines(out / "ref.trn", (f"{' '.join(said)} ({trn_id(key, who)})" for key, who, said, _ in pairs))
-    write_lines(out / "hyp.trn", (f"{' '.join(heard)} ({trn_id(key, who)})" for key, who, _, heard in pairs))
-    tally = _write_report(pairs, out / "result.txt")
-    errors = (
-        {"count": n, "reference": said, "hypothesis": heard} for (said, heard), n in tally.confusions.most_common()
-    )
+    texts, out = _read_texts(args), args.directory
+    if not any(scored_words(text[2], args.lang) for text in texts):
+        raise UserError(f"{args.data / 'text'}: no reference words to score against")
+    tally, fluent = _write_files(score_texts(texts, args.metric, args.lang), out)
+    commonest = tally.confusions.most_common(_ERRORS_LISTED)
+    errors = ({"count": n, "reference": said, "hypothesis": heard} for (said, heard), n in commonest)
     write_rows(out / "errors.tsv", ["count", "reference", "hypothesis"], errors)
     speakers = ({"speaker": s, "errors": c.errors, "reference": c.reference} for s, c in tally.by_speaker.items())
     write_rows(out / "speakers.tsv", ["speaker", "errors", "reference"], speakers)
@@ -95,8 +87,8 @@ def run(args: argparse.Namespace) -> None:
     results = [scorer.result(args.metric, total.rate, total.reference, tally.interval())]
     for label, counts in _by_label(tally, args.data.parent / "recordings.tsv"):
         results.append(scorer.result(f"{args.metric}_{label}", counts.rate, counts.reference))
-    if args.metric == "wer" and any(not FILLERS.isdisjoint(said + heard) for _, _, said, heard in pairs):
-        plain = _without_fillers(pairs)
-        results.append(scorer.result("wer_no_fillers", plain.total().rate, plain.total().reference, plain.interval()))
+    if fluent.by_speaker != tally.by_speaker:
+        plain = fluent.total()
+        results.append(scorer.result("wer_no_fillers", plain.rate, plain.reference, fluent.interval()))
     write_results(out, results, [total.kaldi_line(args.metric)])
     print(total.kaldi_line(args.metric), out)
