@@ -33,8 +33,9 @@ def main():
     parser.add_argument("workdir", type=Path)
     parser.add_argument("--sizes", nargs="+", default=["small", "large"], choices=["small", "large"])
     parser.add_argument("--cases", nargs="+", default=list(CASES), choices=list(CASES))
+    parser.add_argument("--peer_folds", type=int, default=10, choices=range(1, 11), help="of the padded BHANN")
     args = parser.parse_args()
-    bench, agreed = Bench(args.data.absolute(), args.workdir.absolute()), True
+    bench, agreed = Bench(args.data.absolute(), args.workdir.absolute(), args.peer_folds), True
     print("| Work | Ours, s | Peer, s | Ratio | Ours, MB | Peer, MB | Check |\n" + "|---" * 7 + "|", flush=True)
     for name in args.cases:
         if missing := [program for program in PROGRAMS.get(name, []) if not shutil.which(program)]:

@@ -121,16 +121,18 @@ def bhann(bench, large):
         next((bench.data / "glove").glob("glove*")),
     )
     ours = timed(["steps/classify.sh", "--args", f"--embeddings {quoted(glove)}", work / "data", out / "ours"])
-    plain = timed(peer("plain_bhann", work / "data", glove))
-    scores = [re.search(r"%F1 ([\d.]+).*AUC ([\d.]+)", side.printed).groups() for side in (ours, plain)]
-    check = " against ".join(f"F {f1}, AUC {auc}" for f1, auc in scores)
-    yield Row(
-        f"BHANN, 10 folds of {'Gillam' if large else 'the demo'}",
-        ours,
-        plain,
-        check,
-        float(scores[0][1]) > float(scores[1][1]) - 0.03,
+    plain, folds = timed(peer("plain_bhann", work / "data", glove, bench.peer_folds)), bench.peer_folds
+    (f1, auc), (peer_f1, peer_auc) = (
+        re.search(r"%F1 ([\d.]+).*AUC ([\d.]+)", s.printed).groups() for s in (ours, plain)
     )
+    work = f"BHANN, 10 folds of {'Gillam' if large else 'the demo'}"
+    if folds < 10:
+        plain.seconds *= 10 / folds  # padded, every fold is the same amount of work
+        yield Row(work, ours, plain, f"F {f1}, AUC {auc}; the peer's time is from {folds} folds")
+    else:
+        yield Row(
+            work, ours, plain, f"F {f1}, AUC {auc} against {peer_f1}, {peer_auc}", float(auc) > float(peer_auc) - 0.03
+        )
 
 
 def demo(bench, large):

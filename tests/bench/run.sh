@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tests/bench/run.sh DATA WORKDIR [--sizes small large] [--cases NAME ...]
+# Usage: tests/bench/run.sh DATA WORKDIR [--sizes small large] [--cases NAME ...] [--peer_folds 10]
 # Times each stage through the commands that users type, beside its peer on the same input and cores.
 # DATA holds the public corpora that docs/speed.md lists. Run nothing else meanwhile.
 set -euo pipefail

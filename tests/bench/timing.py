@@ -78,6 +78,7 @@ def quoted(path):
 class Bench:
     data: Path
     workdir: Path
+    peer_folds: int
 
     def fresh(self, name):
         """A new directory, so that nothing timed is skipped as up to date."""

@@ -1,6 +1,6 @@
 """The peer for `cls_bhann`: the paper's network as one would first write it, padded to 30 sentences of 30 words.
 
-Usage: plain_bhann.py DATA [GLOVE]. It uses the recipe's tokens and folds, and prints pooled macro F and AUC.
+Usage: plain_bhann.py DATA GLOVE FOLDS. It runs that many of the recipe's folds, and prints pooled macro F and AUC.
 """
 
 import sys
@@ -47,7 +47,7 @@ def run_fold(documents, targets, train, dev, test, vectors):
         for row, sentence in enumerate(document[:30]):
             ids[index, row, : len(sentence[:30])] = [words.get(word, 1) for word in sentence[:30]]
     ids, model = torch.from_numpy(ids), Plain(len(words) + 2)
-    for word, vector in glove.vectors(vectors, list(words), 100).items() if vectors else ():
+    for word, vector in glove.vectors(vectors, list(words), 100).items():
         model.embedding.weight.data[words[word]] = torch.from_numpy(vector)
     optimiser, best = torch.optim.Adam(model.parameters(), 0.001), (-1, None)
     for _ in range(20):
@@ -63,7 +63,7 @@ def run_fold(documents, targets, train, dev, test, vectors):
     return best[1]
 
 
-def main(data, vectors=""):
+def main(data, vectors, folds):
     torch.set_flush_denormal(True)
     study = Study(Path(data))
     task = Task.of(study, "label", load_dataset(study, "label", Source()), [])
@@ -71,10 +71,11 @@ def main(data, vectors=""):
         [sentences(sample.tokens, False) for sample in task.dataset.samples],
         torch.tensor(task.targets),
     )
-    scores = torch.zeros(len(targets))
-    for fold in task.test_folds:
+    scores = torch.full([len(targets)], torch.nan)
+    for fold in task.test_folds[: int(folds)]:
         train, dev, test = task.split(fold)
         scores[test] = run_fold(documents, targets, train, dev, test, vectors)
+    targets, scores = targets[~scores.isnan()], scores[~scores.isnan()]
     print(f"%F1 {100 * f1_score(targets, scores > 0.5, average='macro'):.2f} AUC {roc_auc_score(targets, scores):.3f}")
 
 
