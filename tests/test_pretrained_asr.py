@@ -16,6 +16,7 @@ from cogspeech.base.datadir import DataDir, Utterance, read_data_dir
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_rows
 from cogspeech.base.hub import from_pretrained
+from cogspeech.classify.embeddings import embed_speech
 from helpers import DEMO, ROOT, import_corpus, needs_model, noise, shell, write
 
 
@@ -65,6 +66,15 @@ def test_a_cache_that_holds_only_the_config_still_gives_the_whole_tokenizer(tmp_
     script = "import sys, transformers as t; from cogspeech.base.hub import from_pretrained as load\n"
     script += "load(t.AutoConfig, sys.argv[1]); print(len(load(t.AutoTokenizer, sys.argv[1])))"
     assert shell(sys.executable, "-c", script, name, HF_HUB_CACHE=str(tmp_path)).split()[-1] == "50265"
+
+
+def test_mixed_precision_leaves_a_speech_embedding_as_it_is():
+    from transformers import AutoFeatureExtractor, AutoModel
+
+    name, samples = needs_model("facebook/wav2vec2-base-960h"), read_audio(str(DEMO / "audio/001-0.opus"))[:64000]
+    inputs = AutoFeatureExtractor.from_pretrained(name)(samples / 32768, sampling_rate=16000, return_tensors="pt")
+    plain = AutoModel.from_pretrained(name)(**inputs).last_hidden_state[0].mean(dim=0).detach().numpy()
+    assert np.corrcoef(plain, embed_speech(name, samples, 15, 0)[0][-1])[0, 1] > 0.999
 
 
 def test_a_loop_is_cut_to_one_round():

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch.nn import functional
+from torch.utils._pytree import tree_map_only
 
 from cogspeech.base import compute
 from cogspeech.base.audio import RATE
@@ -16,6 +17,16 @@ from cogspeech.base.text import PAUSES, UNKNOWN, sentences_of, written
 
 _WINDOWS_AT_ONCE = 16
 _WIDTH_STEP = 16  # the CPU kernels are compiled anew for each shape
+
+
+def _keep_in_float32(layer: torch.nn.Module) -> None:
+    """The top layer of a wav2vec2-like model has attention scores too large for bfloat16."""
+
+    def cast(values: Any, dtype: torch.dtype) -> Any:
+        return tree_map_only(torch.Tensor, lambda each: each.to(dtype) if each.is_floating_point() else each, values)
+
+    layer.float().register_forward_pre_hook(lambda _, *given: cast(given, torch.float32), with_kwargs=True)
+    layer.register_forward_hook(lambda _module, _inputs, outputs: cast(outputs, torch.bfloat16), prepend=True)
 
 
 @lru_cache(maxsize=4)
@@ -27,7 +38,10 @@ def load_encoder(name: str, is_text: bool, ngpu: int) -> tuple[Any, Any]:
     # On a CPU, the fused attention kernel gains nothing from bfloat16, while plain products do.
     attention = "eager" if (device.type, dtype) == ("cpu", torch.bfloat16) else None
     model = from_pretrained(transformers.AutoModel, name, dtype=dtype, attn_implementation=attention)
-    model = model.encoder if model.config.is_encoder_decoder else model
+    if model.config.is_encoder_decoder:
+        model = model.encoder
+    elif not is_text and dtype == torch.bfloat16:
+        _keep_in_float32(model.encoder.layers[-1])
     reader = from_pretrained(transformers.AutoTokenizer if is_text else transformers.AutoFeatureExtractor, name)
     return model.to(device).eval(), reader
 
