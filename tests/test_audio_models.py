@@ -71,6 +71,16 @@ def test_transferred_tensors_are_the_checkpoints_and_only_the_freed_ones_move(tm
     np.testing.assert_allclose(together, np.vstack([model.predict_proba([one]) for one in samples[18:]]), atol=1e-4)
 
 
+def test_copies_of_rare_scores_do_not_shift_everybodys_prediction(tmp_path):
+    samples, scores = [voiced(tmp_path, n, 150, 0.5) for n in range(30)], np.where(np.arange(30) % 5, 28.0, 10.0)
+    model = estimator(
+        "cls_encoder_last", f"{QUICK} --epochs 1 --learning_rate 0.000001 --augmentations [shift,shift,shift]"
+    )
+    model.fit(samples, scores, FitContext(0, recogniser=recogniser(tmp_path, "asr_las_small"), fbank=FBANK))
+    others = [voiced(tmp_path, n, 150, 0.5) for n in range(30, 50)]
+    assert model.predict(others).mean() == pytest.approx(scores.mean(), abs=1.5)  # with the copies, the mean is 19
+
+
 @pytest.mark.parametrize("pooling", ["statistics", "mean", "last", "attention"])
 def test_an_untransferred_encoder_regresses_and_survives_packing(tmp_path, voices, pooling):
     settings = f"{QUICK} --pooling {pooling} --train_seconds 0"

@@ -17,7 +17,7 @@ from cogspeech.base.errors import UserError
 from cogspeech.base.stamps import fingerprint
 from cogspeech.classify.augment import AUGMENTATIONS, with_copies
 from cogspeech.classify.estimator import FitContext, State
-from cogspeech.classify.heads import combine, ridge
+from cogspeech.classify.heads import as_columns, combine, ridge
 from cogspeech.classify.neural import NeuralEstimator
 from cogspeech.classify.samples import Sample
 from cogspeech.classify.transfer_network import TransferNetwork
@@ -86,7 +86,10 @@ class EncoderTransfer(NeuralEstimator):
         head = ridge((pooled - scaling["mean"]) * scale, targets, context.classes, [s.speaker for s in inputs])
         found = combine(head.held_out[:, None], targets, context.classes, self.balance_classes)
         weights, bias = found.weights[0] * head.weights.T, found.weights[0] * head.bias + found.bias
-        if context.classes == 2:
+        if not context.classes:  # copies of the rare scores would pull everybody's prediction towards them
+            real = np.array([not sample.augmentation for sample in inputs])
+            bias += np.mean(as_columns(targets, 0)[real] - found.weights[0] * head.held_out[real] - found.bias)
+        elif context.classes == 2:
             weights, bias = weights[1:] - weights[:1], bias[1:] - bias[:1]
         places = network.centre, network.scale, network.output.weight, network.output.bias
         for place, values in zip(places, (scaling["mean"], scale, weights, bias), strict=True):
