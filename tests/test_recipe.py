@@ -42,7 +42,7 @@ def test_every_stage_learns_and_reports(pitt):
     scores = results(work)
     assert scores["asr", "asr_tiny", "all", "wer"] < 40
     assert scores["punc", "punc_birnn_folds2", "manual", "f1"] > 60
-    assert {key[2] for key in scores if key[0] == "cls"} == {"manual", "manual_punc", "asr:tiny"}
+    assert {key[2] for key in scores if key[1] == "cls_bhann_epochs_3"} == {"manual", "manual_punc", "asr:tiny"}
     report = (work / "exp/RESULTS.md").read_text()
     assert "| recordings | 477 | 60 |" in report
     assert "cls_bhann_epochs_3, asr:tiny" in report
@@ -97,7 +97,7 @@ def test_an_edit_rebuilds_just_what_depends_on_it(pitt):
     assert (work / "exp/punc_birnn_folds2/.replaced/1/fold1/model.safetensors").exists()
     write(work / "data/all/text", (work / "data/all/text").read_text().replace(" boy ", " lad ", 1))
     assert rebuilt(run("--stop-stage", 2)) == []
-    assert results(work) == {}
+    assert all("svm" in system for _, system, _, _ in results(work))  # another test's, which reads no text
     assert "data/all/text changed); run again with --stage 3" in run("--stage", 4, ok=False)
 
 
