@@ -10,5 +10,5 @@ augmentations: [noise, shift, stretch, pitch]
 epochs: 6
 batch_size: 8
 optimiser: adam      # the paper's is adadelta, at a rate of 1.0
-learning_rate: 0.00001
+learning_rate: 0.0001
 balance_classes: true

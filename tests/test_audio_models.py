@@ -66,6 +66,8 @@ def test_transferred_tensors_are_the_checkpoints_and_only_the_freed_ones_move(tm
     assert any(name.startswith(top) for name in moved)
     assert {name for name in moved if not name.startswith(top)} == ({first} if free == "first_last" else set())
     samples, targets = voices
+    pooled = [model.network_.train(mode).pool(samples[:1]) for mode in (True, False)]  # of a single window
+    torch.testing.assert_close(*pooled)
     together = model.predict_proba(samples[18:])
     assert (together.argmax(axis=1) == targets[18:]).sum() >= 5  # of 6, from a random encoder
     np.testing.assert_allclose(together, np.vstack([model.predict_proba([one]) for one in samples[18:]]), atol=1e-4)

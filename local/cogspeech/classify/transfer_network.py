@@ -72,10 +72,11 @@ class TransferNetwork(nn.Module):
             next(m for m in encoder.modules() if isinstance(m, nn.Conv1d | nn.Conv2d | nn.Linear)).requires_grad_(True)
 
     def train(self, mode: bool = True) -> "TransferNetwork":
+        """The encoder runs as in prediction: dropout or a batch's own norms would shift what the head is fitted to."""
         super().train(mode)
-        if self.freed != "all":  # frozen batch norms keep their statistics too
-            self.asr.eval()
-            _top_layer(self.asr.encoder).train(mode)
+        for module in self.asr.eval().modules():
+            if isinstance(module, nn.RNNBase):  # cuDNN has a backward pass in training mode alone
+                module.train(mode).dropout = 0.0
         return self
 
     def _below_top(self, windows: torch.Tensor) -> tuple[list[Any], Any]:
