@@ -33,6 +33,7 @@ _STEP = 0.02  # seconds of one encoder step
 _MOST_TOKENS, _TOKENS_A_SECOND = 224, 10  # faster than anybody speaks: a hypothesis this long is a loop
 _WORTH_RETRYING = 0.9  # seconds, margins included, of a piece that got no words
 _MOST_WORKERS = 4  # windows side by side use cores better than threads within one, but a recording has few
+_CPU_BATCH = 4  # larger ones are no faster there, and take gigabytes
 _RECORDINGS_AT_ONCE = {"cpu": 2, "cuda": 8}
 
 
@@ -200,11 +201,11 @@ class WhisperTranscriber:
         return again
 
     def _fill(self, windows: list[list[_Piece]]) -> None:
-        tries = 0
+        tries, most = 0, min(self.conf.batch_size, _CPU_BATCH) if self.model.device == "cpu" else self.conf.batch_size
         with ThreadPoolExecutor(self.workers) as pool:
             while windows:
                 tries += 1
-                batches = map(list, batched(windows, min(self.conf.batch_size, -(-len(windows) // self.workers))))
+                batches = map(list, batched(windows, min(most, -(-len(windows) // self.workers))))
                 windows = [w for again in pool.map(partial(self._decode, last_try=tries > 2), batches) for w in again]
 
     def transcribe(self, speech: Speech, job: int = 1, jobs: int = 1) -> Hypotheses:
