@@ -69,7 +69,7 @@ def test_transferred_tensors_are_the_checkpoints_and_only_the_freed_ones_move(tm
     pooled = [model.network_.train(mode).pool(samples[:1]) for mode in (True, False)]  # of a single window
     torch.testing.assert_close(*pooled)
     together = model.predict_proba(samples[18:])
-    assert (together.argmax(axis=1) == targets[18:]).sum() >= 5  # of 6, from a random encoder
+    assert together.argmax(axis=1).tolist() == targets[18:].tolist()
     np.testing.assert_allclose(together, np.vstack([model.predict_proba([one]) for one in samples[18:]]), atol=1e-4)
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from safetensors import SafetensorError
 
+from cogspeech.asr import backend_of
 from cogspeech.asr.speech import Hypotheses, Speech, Transcriber
 from cogspeech.asr.system import AsrSystem
 from cogspeech.assess import storage
@@ -89,7 +90,7 @@ class Model:
     def _hear(self, visit: Visit, meanwhile: Callable[[], object]) -> Hypotheses:
         """Whisper needs neither torch nor the interpreter's lock, so other work, such as loading, runs beside it."""
         transcriber, speech = self._transcriber, Speech(visit.data)
-        if self.manifest["asr"]["conf"].get("backend") != "whisper":
+        if backend_of(self.manifest["asr"]["conf"], self.directory) != "whisper":
             return transcriber.transcribe(speech)
         with ThreadPoolExecutor(1) as pool:
             aside = pool.submit(meanwhile)

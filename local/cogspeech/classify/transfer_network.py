@@ -93,11 +93,8 @@ class TransferNetwork(nn.Module):
     @torch.no_grad()
     def _trace(self, width: int) -> tuple[list[Any], Any]:
         """The top layer's masks, lengths and positions, which depend on the width alone."""
-        was_training = self.training
         with torch.autocast(self.centre.device.type, enabled=False):
-            traced = self.eval()._below_top(torch.zeros(1, width, self.fbank.size, device=self.centre.device))
-        self.train(was_training)
-        return traced
+            return self._below_top(torch.zeros(1, width, self.fbank.size, device=self.centre.device))
 
     def _summaries(self, width: int, windows: torch.Tensor) -> torch.Tensor:
         """Each window's pooled states and, last, the log of its weight in the recording."""
