@@ -10,6 +10,8 @@
 #   --lang en|zh                 by default, told from the transcripts
 #   --folds 10                   folds by person, unless the corpus has its own
 #   --targets "COLUMN ..."       the score columns to regress, or none
+#   --participant "Speaker 2"    the assessed person's label in transcripts that do not tell; commas between several
+#   --examiner "Sarah,Tom"       the labels of everybody else
 #   --cv_split official|paper    of Common Voice
 #   --nj N --inference_nj N      parallel jobs; by default, one for each core
 #   --ngpu 0
@@ -77,10 +79,10 @@ fi
 
 speech_dirs='' held_out_dirs='' labelled_roots='' encoders='' ctm=''
 if enter 1; then
-  step prepare_data --layout "$layout" --lang "$lang" --targets "$score_columns" --folds "$folds" --cv_split "$cv_split" \
-    "$corpus" "$data"
+  reading=(--lang "$lang" --targets "$score_columns" --cv_split "$cv_split" --participant "$participant" --examiner "$examiner")
+  step prepare_data "${reading[@]}" --layout "$layout" --folds "$folds" "$corpus" "$data"
   for added in "${added_corpora[@]}"; do
-    step prepare_data --lang "$lang" --cv_split "$cv_split" --apart_from "$data" "$added" "$(added_root "$added")"
+    step prepare_data "${reading[@]}" --apart_from "$data" "$added" "$(added_root "$added")"
   done
 fi
 find_added_data

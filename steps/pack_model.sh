@@ -14,7 +14,8 @@ ngpu=$((ngpu > 0))
 read_list "$controls"
 control_dirs=("${listed[@]}")
 read_list "$systems"
-begin_build "$dir" --precious --conf "$(find_conf conf/content_units.yaml)" --set caveat="$caveat" \
+# The units by their checksum: the stamp travels with the model, so it may name no path of this machine.
+begin_build "$dir" --precious --passed-on --set caveat="$caveat" units="$(cksum <"$(find_conf conf/content_units.yaml)")" \
   --inputs "${listed[@]}" "${control_dirs[@]}" ${decode:+"$decode"} ${punctuation:+"$punctuation"}
 run_jobs "$ngpu" "$dir/log/pack.log" cogspeech pack-model "$dir" --caveat="$caveat" --ngpu "$ngpu" \
   ${decode:+--decode "$decode" --dump "$dump"} ${punctuation:+--punctuation "$punctuation"} \

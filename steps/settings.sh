@@ -3,7 +3,7 @@
 # A setting comes from the command line, else from egs/<egs>/settings.sh, else from the list below.
 
 egs=demo corpus='' workdir=. stage=1 stop_stage=8 dry_run=false
-lang='' folds=10 targets='' cv_split=official nj=0 inference_nj=0 ngpu=0
+lang='' folds=10 targets='' cv_split=official participant='' examiner='' nj=0 inference_nj=0 ngpu=0
 fbank_config=conf/fbank.conf speed_perturb_factors="0.9 1.0 1.1"
 asr_config=conf/asr_tdnn_lstm_small.yaml asr_args='' asr_tag='' token_type=char nbpe=300 asr_folds=5 asr_data=''
 asr_on_corpus=true
@@ -11,7 +11,7 @@ lm_config=conf/lm_ngram.yaml inference_config=conf/decode.yaml punc_config=conf/
 cls_config="conf/cls_bhann.yaml conf/cls_tfidf.yaml" cls_args='' seeds=1 glove=none extra_train=''
 cross_corpus=false controls=true
 option_names=(
-  egs corpus workdir stage stop_stage dry_run lang folds targets cv_split nj inference_nj ngpu
+  egs corpus workdir stage stop_stage dry_run lang folds targets cv_split participant examiner nj inference_nj ngpu
   fbank_config speed_perturb_factors asr_config asr_args asr_tag token_type nbpe asr_folds asr_data asr_on_corpus
   lm_config inference_config punc_config cls_config cls_args seeds glove extra_train cross_corpus controls
 )
@@ -60,6 +60,7 @@ fi
 # split_paths TEXT: into the array `listed`. A path that exists is taken whole, even if it has spaces.
 split_paths() {
   if [ -e "$1" ]; then listed=("$1"); else read -ra listed <<<"$1"; fi
+  listed=("${listed[@]/#-/./-}")
 }
 
 # changed NAME [PREFIX]: a suffix for the system's name, if the option is not at its usual value.
@@ -101,11 +102,11 @@ resolve_settings() {
   for path in "$corpus" "${added_corpora[@]}"; do [ -e "$path" ] || die "$path: no such file or folder"; done
   [[ $glove =~ ^(none|hub|auto)$ || -f $glove ]] || die "--glove $glove: no such file"
 
-  [[ $workdir != -* ]] || workdir=./$workdir
+  corpus=$(as_operand "$corpus") workdir=$(as_operand "$workdir")
   [ -n "$workdir" ] || workdir=.
   local prefix=${workdir%/}/
   prefix=${prefix#./}
-  [[ $prefix != -* ]] || prefix=./$prefix
+  prefix=$(as_operand "$prefix")
   data=${prefix}data exp=${prefix}exp dump=${prefix}dump/$(conf_name "$fbank_config")
   score_columns=$targets
   [ "$targets" != none ] || score_columns=''

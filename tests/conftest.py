@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from cogspeech.base.files import read_rows
-from helpers import DEMO, ROOT, shell, write
+from helpers import DEMO, ROOT, save_tiny_bert, save_tiny_hubert, shell, write
 
 ASR = "encoder_conf.layers=TTTL encoder_conf.hidden_size=128 encoder_conf.cell_size=64 batch_bins=1000 max_epoch=8"
 
@@ -30,28 +30,14 @@ def kaldi():
 
 @pytest.fixture(scope="session")
 def tiny_hubert(tmp_path_factory):
-    import torch
-    from transformers import HubertConfig, HubertModel, Wav2Vec2FeatureExtractor
-
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
-    folder = tmp_path_factory.mktemp("hubert")
-    HubertModel(HubertConfig(**sizes, conv_dim=[16] * 7, num_conv_pos_embeddings=16)).save_pretrained(folder)
-    Wav2Vec2FeatureExtractor().save_pretrained(folder)
-    return folder
+    return save_tiny_hubert(tmp_path_factory.mktemp("hubert"))
 
 
 @pytest.fixture(scope="session")
 def tiny_encoders(tiny_hubert, tmp_path_factory):
     """The overrides that give `cls_fusion` small random encoders."""
-    from transformers import BertConfig, BertModel, BertTokenizer
-
-    folder, letters = tmp_path_factory.mktemp("bert"), "abcdefghijklmnopqrstuvwxyz"
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *".,?", *letters, *(f"##{letter}" for letter in letters)]
-    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
-    BertModel(BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
-    BertTokenizer({piece: number for number, piece in enumerate(pieces)}).save_pretrained(folder)
-    return f"--views.speech_encoder.model {tiny_hubert}", f"--views.text_encoder.model {folder}"
+    bert = save_tiny_bert(tmp_path_factory.mktemp("bert"))
+    return f"--views.speech_encoder.model {tiny_hubert}", f"--views.text_encoder.model {bert}"
 
 
 @pytest.fixture(scope="session")

@@ -56,7 +56,9 @@ def texts(study, name="all"):
 
 
 def reasons(study):
-    return {row["item"]: row["reason"] for row in read_rows(study.root / "import_report.tsv")}
+    return {
+        row["item"]: row["reason"] for row in read_rows(study.root / "import_report.tsv") if row["action"] != "read as"
+    }
 
 
 def shell(*command, cwd=ROOT, ok=True, **environment):
@@ -88,6 +90,28 @@ def voiced(folder, number, pitch, seconds, store=None):
     soundfile.write(folder / f"{name}.wav", hiss + sum(0.2 / n * tone(n * pitch, seconds) for n in range(1, 6)), 16000)
     audio = DataDir([Utterance(name, name, name, [])], {name: str(folder / f"{name}.wav")}, {name: seconds})
     return Sample(name, name, [], audio, store=store or Store())
+
+
+def save_tiny_hubert(folder):
+    import torch
+    from transformers import HubertConfig, HubertModel, Wav2Vec2FeatureExtractor
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    HubertModel(HubertConfig(**sizes, conv_dim=[16] * 7, num_conv_pos_embeddings=16)).save_pretrained(folder)
+    Wav2Vec2FeatureExtractor().save_pretrained(folder)
+    return folder
+
+
+def save_tiny_bert(folder):
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *".,?", *letters, *(f"##{letter}" for letter in letters)]
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
+    BertModel(BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
+    BertTokenizer({piece: number for number, piece in enumerate(pieces)}).save_pretrained(folder)
+    return folder
 
 
 def needs_model(name):

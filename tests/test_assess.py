@@ -9,7 +9,7 @@ import soundfile
 
 from cogspeech.assess import Model, storage
 from cogspeech.assess.calibration import calibrated
-from cogspeech.assess.visits import pair_files
+from cogspeech.assess.pairing import pair_files
 from cogspeech.base.audio import RATE, read_audio
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_rows
@@ -36,6 +36,9 @@ def test_assess_gives_what_the_stage_code_gives(pitt, tiny_encoders, conf):
     quick = settings.get(conf, "--views.opensmile.feature_set emobase")
     run("--stage", 7, "--cls_config", conf, "--cls_args", quick)
     model = Model(work / "exp/model")
+    for path in (path for path in (work / "exp/model").rglob("*") if path.is_file()):
+        content = path.read_bytes()
+        assert str(work.parent).encode() not in content and str(ROOT).encode() + b"/" not in content, path
     systems = [name for name in json.loads((work / "exp/model/stamp.json").read_text())["inputs"] if "/cls_" in name]
     assert len(systems) == len(model.manifest["inputs"]) == {"cls_bhann": 2, "cls_fusion": 3}.get(conf, 1)
     for name in systems:
@@ -161,8 +164,10 @@ def test_files_pair_by_name_unless_two_people_share_one(tmp_path):
         "p1/visit.txt",
         "p2/visit.wav",
         "corpus.csv",
+        "p1/cookie.wav",
+        "p2/cookie.txt",
     ):
         write(tmp_path / name, "")
     paired = {files.name.removeprefix(f"{tmp_path}/"): len(files.paths) for files in pair_files([tmp_path])}
-    assert paired == {"A": 3, "p1/visit": 2, "p2/visit": 1}
+    assert paired == {"A": 3, "p1/visit": 2, "p2/visit": 1, "p1/cookie": 1, "p2/cookie": 1}
     assert pair_files([noise(tmp_path / "b.wav"), tmp_path / "b.wav"])[0].paths == [tmp_path / "b.wav"]

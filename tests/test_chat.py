@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -8,10 +7,10 @@ from hypothesis import strategies as st
 
 from cogspeech.base.errors import UserError
 from cogspeech.base.text import UNKNOWN, tokenize, words_of
-from cogspeech.corpora.chat import main_tiers, parse_chat
-from cogspeech.corpora.chat_words import spoken_tokens
 from cogspeech.corpora.transcripts import read_transcript
-from helpers import chat
+from cogspeech.corpora.transcripts.chat import main_tiers
+from cogspeech.corpora.transcripts.chat_words import spoken_tokens
+from helpers import chat, write
 
 
 @pytest.mark.parametrize(
@@ -43,23 +42,23 @@ def test_no_code_reaches_the_words(tier):
 @pytest.mark.parametrize(
     "saved", [str, lambda text: text.replace("\t", "    "), lambda text: text.replace("\n\t", "\n")]
 )
-def test_wrapped_turn_is_whole_with_its_times(saved):
+def test_wrapped_turn_is_whole_with_its_times(tmp_path, saved):
     text = chat(
         "*INV:\tgo on . •0_900•",
         "*PAR:\tthe [/] the boy •1000_1500•\n\tfalls . •1600_2500•",
         "%mor:\tn|wrong\n\tv|tier",
     )
-    transcript = parse_chat(saved(text), Path("a.cha"), "")
+    transcript = read_transcript(write(tmp_path / "a.cha", saved(text)))
     examiner, turn = transcript.turns
     assert (turn.tokens, turn.start, turn.end) == (["the", "the", "boy", "falls", "."], 1.0, 2.5)
     assert (examiner.participant, turn.participant, transcript.facts["retraces"]) == (False, True, "1")
 
 
-def test_participant_is_found_by_role_not_by_code():
+def test_participant_is_found_by_role_not_by_code(tmp_path):
     text = "@Participants:\tPAR Investigator, ABC Subject\n*PAR:\thello .\n*ABC:\thi ."
-    assert [turn.participant for turn in parse_chat(text, Path("a.cha"), "").turns] == [False, True]
-    with pytest.raises(UserError, match="which of AAA, BBB"):
-        parse_chat("@Participants:\tAAA Adult, BBB Adult\n*AAA:\ta .\n*BBB:\tb .", Path("a.cha"), "")
+    assert [turn.participant for turn in read_transcript(write(tmp_path / "a.cha", text)).turns] == [False, True]
+    with pytest.raises(UserError, match="which of 'AAA', 'BBB'"):
+        read_transcript(write(tmp_path / "a.cha", "@Participants:\tAAA Adult, BBB Adult\n*AAA:\ta .\n*BBB:\tb ."))
 
 
 def xml_words(element):
@@ -89,7 +88,7 @@ def test_words_agree_with_talkbanks_own_parse(real_data):
         said = (" ".join(xml_words(u)) for u in root.findall(".//{*}u"))
         # The XML leaves tone numbers and stuttered segments inside its words.
         expected = [letters(tokenize(re.sub("↫[^↫]*↫|[\\d¹²³⁴-⁹ˈˌ]", "", text))) for text in said]
-        found = [letters(words_of(turn.tokens)) for _, turn in main_tiers(path.read_text())]
+        found = [letters(words_of(turn.tokens)) for turn in main_tiers(path.read_text())]
         wrong += [(path.name, a, b) for a, b in zip(expected, found, strict=True) if a != b]
         try:
             read_transcript(path)

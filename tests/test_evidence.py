@@ -24,8 +24,9 @@ from cogspeech.classify.measures import CONTENT_UNITS, language_measures, read_c
 from cogspeech.classify.samples import OtherTurn, Sample
 from cogspeech.evaluate.cross_validation import predict_fold
 from cogspeech.evaluate.folds import Task
-from cogspeech.evaluate.metrics import measure, roc_curve
+from cogspeech.evaluate.metrics import measure
 from cogspeech.evaluate.paired import compare_predictions
+from cogspeech.evaluate.roc import roc_curve
 from helpers import DEMO, ROOT, estimator, shell, tone, voiced, write
 
 
@@ -183,9 +184,9 @@ def test_repeat_visits_do_not_narrow_a_paired_interval_and_roc_is_scikit_learns(
     )
     assert once.value == pytest.approx(metrics.roc_auc_score(truth, first) - metrics.roc_auc_score(truth, second))
     assert (once.low, once.high) == pytest.approx((thrice.low, thrice.high))
-    np.testing.assert_allclose(
-        roc_curve(truth == 1, first), metrics.roc_curve(truth, first, drop_intermediate=False)[:2]
-    )
+    ours, theirs = roc_curve(truth == 1, first, np.zeros(60)), metrics.roc_curve(truth, first)[:2]
+    between_steps = np.arange(0.0005, 1, 0.01)
+    np.testing.assert_allclose(np.interp(between_steps, *ours), np.interp(between_steps, *theirs), atol=1e-6)
 
 
 def test_calibration_undoes_overconfidence_and_intervals_cover():

@@ -186,3 +186,34 @@ def test_an_added_corpus_loses_renamed_copies_and_test_people(tmp_path):
         train, dev, test = ({u.speaker for u in utterances_in(part)} for part in (split.train, split.dev, split.test))
         assert "z" in train
         assert len(train | dev | test) == len(train) + len(dev) + len(test)
+
+
+@pytest.mark.parametrize(
+    ("name", "saved", "message"),
+    [
+        ("text", "a-1 x\na-1 x\nb-1 y\n", "'a-1' is listed twice"),
+        ("feats.scp", "a-1 f.ark:4\nb-1 f.ark:9\nc-1 f.ark:14\n", "feats.scp: stale: 'c-1' is no utterance"),
+        ("feats.scp", "a-1 f.ark:4\n", "feats.scp: stale: no line for 'b-1'"),
+        ("cmvn.scp", "a c.ark:2\n", "cmvn.scp: stale"),
+        ("wav.scp", "q q.wav\nr r.wav\n", "'q' has no segment"),
+        ("text", "a-1 x\r\nb-1 y\r\n", "U+000D"),
+        ("text", "a-1 x\n\nb-1 y\n", "an empty line"),
+        ("utt2spk", "a-1 a\nb-1 b", "no line end"),
+        ("text", "a-1 <s> x\nb-1 y\n", "holds <s>"),
+        ("spk2gender", "a male\nb f\n", "'a' has the value 'male'"),
+    ],
+)
+def test_what_kaldi_refuses_is_invalid_until_it_is_fixed(tmp_path, name, saved, message):
+    tables = {
+        "utt2spk": "a-1 a\nb-1 b\n",
+        "spk2utt": "a a-1\nb b-1\n",
+        "text": "a-1 x\nb-1 y\n",
+        "wav.scp": "r r.wav\n",
+    }
+    for table, content in (tables | {"segments": "a-1 r 0 1\nb-1 r 1 2\n", name: saved}).items():
+        write(tmp_path / table, content)
+    printed = shell("utils/validate_data_dir.sh", tmp_path, ok=False)
+    assert message in printed
+    if "fix_data_dir" in printed:
+        shell("utils/fix_data_dir.sh", tmp_path)
+        shell("utils/validate_data_dir.sh", tmp_path)

@@ -14,6 +14,7 @@ import pytest
 
 from cogspeech.base.ctm import pauses_after, read_ctm
 from cogspeech.base.files import read_rows
+from cogspeech.base.study import Study
 from cogspeech.base.tables import read_table
 from cogspeech.base.text import words_of
 from helpers import DEMO, ROOT, shell, write
@@ -77,6 +78,20 @@ def test_another_recogniser_stands_beside_the_first(pitt):
     las += ["--asr_args", "--max_epoch 1 --num_iters_per_epoch 3", "--inference_config", "decode_short"]
     run("--stage", 3, "--stop-stage", 5, *las)
     assert {key[1] for key in results(work) if key[0] == "asr"} == {"asr_tiny", "asr_las_decode_short"}
+
+
+def test_across_corpora_each_person_is_scored_through_an_encoder_that_never_heard_them(pitt, tmp_path):
+    work, run = pitt
+    rows = [row for row in read_rows(DEMO / "corpus.csv") if row["speaker"] >= "050"]
+    lines = (f"x{r['speaker']},{r['label']},{DEMO / r['audio']},{DEMO / r['transcript']}\n" for r in rows)
+    extra = write(tmp_path / "extra.csv", "speaker,label,audio,transcript\n" + "".join(lines))
+    options = ["--cls_config", "cls_encoder_last", "--cls_args", "--epochs 1", "--extra_train", extra]
+    run("--stage", 7, "--stop-stage", 7, *options, "--cross_corpus", "true")
+    (directory,) = work.glob("exp/cls_encoder_last*_only_audio")
+    study = Study(work / "data")
+    predictions = read_rows(directory / "predictions.csv")
+    assert len(predictions) == 60
+    assert all(study.folds[row["speaker"]] in study.groups(2)[row["fold"]] for row in predictions)
 
 
 def test_an_edit_rebuilds_just_what_depends_on_it(pitt):

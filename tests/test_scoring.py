@@ -2,14 +2,19 @@ import random
 import re
 import shutil
 
+import editdistance
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn import metrics as oracle
 
 from cogspeech.base.files import read_rows
+from cogspeech.base.text import is_han
 from cogspeech.evaluate.metrics import measure
 from cogspeech.evaluate.punctuation_f1 import score_punctuation
 from cogspeech.evaluate.results import Scorer
+from cogspeech.evaluate.scoring import compared_words
 from helpers import shell, write
 
 
@@ -91,6 +96,7 @@ def test_classification_metrics_match_scikit_learn(classes):
         "specificity": 100 * oracle.recall_score(truth == "control", predicted == "control", sample_weight=weights),
         "auc": oracle.roc_auc_score(truth[:, None] == classes, scores, sample_weight=weights),
     }
+    expected["auc_pooled"] = expected["auc"]  # the rows are of one fold
     assert {name: value[0] for name, value in measure(rows, weights[None].astype(float)).items()} == pytest.approx(
         expected
     )
@@ -115,3 +121,75 @@ def test_punctuation_f1_counts_marks_only():
     results, _ = score_punctuation({"r": list("a,b.cd?e")}, {"r": list("a,b,cde")}, {"r": "s"}, Scorer("punc", "", ""))
     values = {result.metric: float(result.value) for result in results}
     assert (values["precision"], values["recall"], values["f1"], values["f1_comma"]) == (50, 33.33, 40, 66.67)
+
+
+def errors(said, heard):
+    return editdistance.eval(*compared_words(said, heard, "zh" if is_han(said) else "en"))
+
+
+@pytest.mark.parametrize(
+    ("said", "heard"),
+    [
+        ("okay okay all right", "OK, O.K. Alright"),
+        ("she is gonna say it has gone", "she's going to say it's gone"),
+        ("my neighbour's favourite grey pyjamas", "my neighbor's favorite gray pajamas"),
+        ("missus lind and doctor okafor", "Mrs. Lind and Dr. Okafor"),
+        ("a tea towel on the d v d", "a teatowel on the DVD"),
+        ("mhm uhhuh", "Mm-hmm. Uh-huh."),
+        ("two million dollars or three euros twenty", "$2 million or €3.20"),
+        ("six dollars and five cents", "$6.05"),
+        ("the nineteen sixties in his seventies", "the 1960s in his 70s"),
+        ("nine o'clock or nine oh five", "9:00 or 9:05"),
+        ("a hundred and twelve", "112"),
+        ("two thousand and nineteen or fifteen hundred", "2019 or 1,500"),
+        ("in 2019", "in two thousand nineteen"),
+        ("three quarters and a half", "3/4 & ½"),
+        ("两只狗二〇一九年三点半", "2只狗2019 年3:30"),
+        ("小孩儿在门口儿", "小孩在门口"),
+        ("妳拿著甚麼給牠", "你拿着什么给它"),
+        ("um the dog", "!SIL %HESITATION the(2) dog <UNK> <eps>"),
+        ("the <unk> digs", "the big dog digs"),
+        ("<unk>", "anything at all"),
+        ("the ga- gate", "the gay gate"),
+    ],
+)
+def test_the_same_speech_is_no_error(said, heard):
+    assert errors(said, heard) == 0
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "count"),
+    [
+        ("um the the dog", "the dog", 2),
+        ("she is here", "she has here", 1),
+        ("its bone", "it's bone", 1),
+        ("now here", "no where", 2),
+        ("fifty", "15", 1),
+        ("salt and pepper", "salt pepper", 1),
+        ("女儿在笑", "女在笑", 1),
+        ("the <unk> digs", "a dog digs here", 2),
+        ("the ga- gate", "the big old gate", 1),
+    ],
+)
+def test_other_speech_is_still_an_error(said, heard, count):
+    assert errors(said, heard) == count
+
+
+SPELLINGS = st.lists(
+    st.sampled_from("a an dog teatowel tea towel ok okay he he's is hundred and five um".split()), max_size=8
+)
+
+
+@given(SPELLINGS, SPELLINGS)
+def test_respelling_keeps_the_reference_and_adds_no_error(said, heard):
+    reference, hypothesis = compared_words(" ".join(said), " ".join(heard), "en")
+    assert reference == said
+    assert editdistance.eval(said, hypothesis) <= editdistance.eval(said, heard)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["a", "b", "c", "<unk>", "d-"]), st.lists(st.sampled_from("abx"), max_size=3)))
+)
+def test_whatever_is_heard_over_a_gap_is_free(parts):
+    heard = [w for word, over in parts for w in (over if word == "<unk>" else over[:1] if word == "d-" else [word])]
+    assert errors(" ".join(word for word, _ in parts), " ".join(heard)) == 0

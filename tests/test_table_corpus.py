@@ -1,5 +1,4 @@
 import csv
-import shutil
 from collections import Counter
 
 import openpyxl
@@ -83,7 +82,7 @@ def test_workbook_with_a_title_and_formatted_ids(folder):
         (CLEAN.replace("70.5", "70,5"), "t.csv:2: more cells"),
         (CLEAN.replace("29", "99"), "mmse 99 is outside 0 to 30"),
         (CLEAN.replace("r2", "r1"), "listed twice"),
-        (CLEAN.replace("b.txt", "a.txt"), "have the same files"),
+        (CLEAN.replace("b.txt", "a.txt"), "have the same transcript"),
         (CLEAN.replace("control", '"control'), "quotation mark"),
         (CLEAN.replace("age", "fold").replace("013", "007"), "is in folds"),
     ],
@@ -153,7 +152,7 @@ def test_examiner_lines_of_plain_text_are_not_the_participants(tmp_path):
 
 def test_turn_times_are_fitted_to_the_audio_and_reported(tmp_path):
     noise(tmp_path / "a.wav", 4)
-    shutil.copy(tmp_path / "a.wav", tmp_path / "b.wav")
+    noise(tmp_path / "b.wav", 4, seed=1)
     write(
         tmp_path / "a.cha",
         chat("*PAR:\tone . •0_1000•", "*PAR:\ttwo .", "*PAR:\t&=coughs . •2000_2100•", "*PAR:\tthree . •3000_4300•"),
@@ -173,10 +172,12 @@ def test_folds_are_by_person_and_balanced(people):
         Recording(f"{n}-{v}", str(n), label=label) for n, (visits, label) in enumerate(people) for v in range(visits)
     ]
     folds = assign_folds(Corpus(recordings), 5, "")
-    assert set(folds.values()) == set("12345")
+    smaller = min(Counter(label for _, label in people).values())
+    names = "12345"[: max(3, smaller)]  # no more folds than can each hold both classes
+    assert set(folds.values()) == set(names)
     for label in ("ad", "control"):
         sizes = Counter(folds[r.speaker] for r in recordings if r.label == label)
-        assert max(sizes[fold] for fold in "12345") - min(sizes[fold] for fold in "12345") <= 3
+        assert max(sizes[fold] for fold in names) - min(sizes[fold] for fold in names) <= 3
 
 
 @given(st.sets(st.text("13a-+_", min_size=1, max_size=3), min_size=1))

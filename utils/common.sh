@@ -13,6 +13,11 @@ die() {
   exit 1
 }
 
+# as_operand PATH: a spelling of it that no program takes for an option.
+as_operand() {
+  if [[ $1 == -* ]]; then echo "./$1"; else echo "$1"; fi
+}
+
 # find_conf PATH: look in the current directory, then in the recipe. A bare name stands for conf/NAME.yaml.
 find_conf() {
   local candidate names=()

@@ -1,3 +1,3 @@
 """Dementia assessment from picture-description speech."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

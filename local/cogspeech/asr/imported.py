@@ -6,12 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from cogspeech.asr.speech import Hypotheses, Speech
-from cogspeech.base.ctm import TimedWord, read_ctm
-from cogspeech.base.datadir import DataDir
+from cogspeech.base import vad
+from cogspeech.base.ctm import TimedWord, read_ctm_channels
+from cogspeech.base.datadir import DataDir, channel_name
 from cogspeech.base.errors import UserError
 from cogspeech.base.progress import notice
 from cogspeech.base.tables import read_table
 from cogspeech.base.text import tokenize, words_of
+from cogspeech.base.wav_scp import AudioSource
+
+type Channels = dict[str, list[TimedWord]]
+
+_CLEARLY_MORE = 2
 
 
 @dataclass
@@ -27,6 +33,15 @@ def _spread(text: str, start: float, end: float, lang: str) -> list[TimedWord]:
     words = words_of(tokenize(text, lang))
     edges = np.linspace(start, end, len(words) + 1).tolist()
     return [TimedWord(word, edges[n], edges[n + 1]) for n, word in enumerate(words)]
+
+
+def _by_number(channels: Channels) -> dict[int, list[TimedWord]]:
+    """Counting from 1, whether the CTM's channels are A and B, 1 and 2, or 0 and 1."""
+    first = 0 if "0" in channels else 1
+    return {
+        int(name) - first + 1 if name.isdecimal() else ord(name[0].upper()) - ord("A") + 1: words
+        for name, words in channels.items()
+    }
 
 
 class ImportedTranscriber:
@@ -46,8 +61,37 @@ class ImportedTranscriber:
         given = (utterance for utterance in data.utterances if utterance.id in texts)
         return {u.id: _spread(texts[u.id], u.start, u.start + data.seconds(u), self.lang) for u in given}
 
+    def _participants_channel(self, key: str, channels: Channels, turns: list[vad.Span]) -> str:
+        """Where nothing names the channel, it is the one that speaks in the participant's turns."""
+        seconds = {
+            name: sum(b - a for word in words for a, b in vad.within(turns, word.start, word.end))
+            for name, words in channels.items()
+        }
+        most, second = sorted(seconds, key=seconds.__getitem__, reverse=True)[:2]
+        if seconds[most] <= _CLEARLY_MORE * seconds[second]:
+            raise UserError(f"{self.path}: '{key}' has channels {most} and {second}; keep the participant's lines")
+        notice(f"'{key}' has several channels in {self.path}: {most} fills the participant's turns, and is used")
+        return most
+
+    def _own_channels(self, data: DataDir) -> dict[str, list[TimedWord]]:
+        """Each recording's words, from its own channel alone."""
+        timed: dict[str, list[TimedWord]] = {}
+        recordings = data.by_recording()
+        for key, channels in read_ctm_channels(self.path).items():
+            numbered = _by_number(channels)
+            if key not in recordings and (apart := [n for n in numbered if channel_name(key, n) in recordings]):
+                timed |= {channel_name(key, number): numbered[number] for number in apart}
+            elif len(channels) == 1:
+                (timed[key],) = channels.values()
+            elif number := AudioSource.parse(data.audio.get(key, "")).channel:
+                timed[key] = numbered.get(number, [])
+            else:
+                turns = [(u.start, u.start + data.seconds(u)) for u in recordings.get(key, [])]
+                timed[key] = channels[self._participants_channel(key, channels, turns)]
+        return timed
+
     def _from_ctm(self, data: DataDir) -> Hypotheses:
-        timed, recordings = read_ctm(self.path), data.by_recording()
+        timed, recordings = self._own_channels(data), data.by_recording()
         starts = {utterance.id: utterance.start for utterance in data.utterances}
         self._check_ids(set(timed), starts.keys() | recordings.keys())
         hypotheses: Hypotheses = {}

@@ -18,6 +18,7 @@ from cogspeech.asr.tdnn_lstm import TdnnLstmEncoder
 from cogspeech.asr.vgg_blstm import VggBlstmEncoder
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_text
+from cogspeech.base.privacy import without_paths
 
 ENCODERS = {"tdnn_lstm": TdnnLstmEncoder, "vgg_blstm": VggBlstmEncoder}
 
@@ -59,6 +60,13 @@ class _Network(nn.Module):
 
 def read_arguments(directory: Path) -> argparse.Namespace:
     return argparse.Namespace(**yaml.load(read_text(directory / "config.yaml"), yaml.CSafeLoader))
+
+
+def portable_arguments(directory: Path) -> dict[str, Any]:
+    """The training arguments without this machine's paths. The groups that build the model stay as they are."""
+    arguments = vars(read_arguments(directory))
+    kept = {key: value for key, value in arguments.items() if key == "token_list" or key.endswith("_conf")}
+    return without_paths(arguments) | kept | {"output_dir": "", "init_param": []}
 
 
 def build_network(args: argparse.Namespace) -> Any:

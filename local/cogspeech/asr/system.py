@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import yaml
+
 from cogspeech.asr import ESPNET, WEIGHTS, backend_conf, backend_of
 from cogspeech.asr.decode_conf import DecodeConf
 from cogspeech.asr.speech import Transcriber
 from cogspeech.base.config import Conf
+from cogspeech.base.files import write_text
 from cogspeech.features.fbank import Fbank
 
 if TYPE_CHECKING:
@@ -55,11 +58,15 @@ class AsrSystem:
     def copy_to(self, directory: Path) -> None:
         """Just what `transcriber` reads: no checkpoints, logs or lists of utterances."""
         directory.mkdir(parents=True)
-        names = {ESPNET: ["config.yaml", "tokens.txt", "bpe.model", WEIGHTS], "whisper": ["*"]}.get(self.backend, [])
+        names = {ESPNET: ["tokens.txt", "bpe.model", WEIGHTS], "whisper": ["*"]}.get(self.backend, [])
         files = [path for name in names for path in self.model.glob(name)]
         if self.search == "graph":
             files += [self.graph / name for name in ("TLG.fst", "words.txt", "weights.json")]
         for path in files:
             shutil.copyfile(path, directory / path.name)
+        if self.backend == ESPNET:
+            from cogspeech.asr.network import portable_arguments
+
+            write_text(directory / "config.yaml", yaml.safe_dump(portable_arguments(self.model), allow_unicode=True))
         if self.backend == "wav2vec2":
             self.listener(0).save(directory)  # type: ignore[attr-defined]

@@ -2,16 +2,20 @@
 
 import argparse
 import inspect
+import pickle
 from typing import Any, NoReturn
 
+import torch
 from espnet2.asr.espnet_model import ESPnetASRModel
 from espnet2.tasks import asr
+from espnet2.torch_utils.load_pretrained_model import load_pretrained_model
 
 from cogspeech.asr.network import ENCODERS
 from cogspeech.asr.specaug import DeltaSpecAug
 from cogspeech.asr.teacher_forcing import FastRnnDecoder
 from cogspeech.base.config import Conf, check_choice, check_keys
 from cogspeech.base.errors import UserError
+from cogspeech.base.progress import notice
 
 asr.encoder_choices.classes |= ENCODERS
 asr.specaug_choices.classes["delta_specaug"] = DeltaSpecAug
@@ -98,6 +102,22 @@ def check_model(args: argparse.Namespace, source: object) -> ESPnetASRModel:
         if not any(name == frozen or name.startswith(frozen + ".") for name in names):
             raise UserError(f"{source}: freeze_param '{frozen}' matches no weight, such as '{names[0]}'")
     return model
+
+
+def check_init_param(model: ESPnetASRModel, args: argparse.Namespace, source: object) -> None:
+    """ESPnet passes over tensors that it cannot place, even all of them. This spoils the model's weights."""
+    for given in args.init_param:
+        with torch.no_grad():
+            for weight in model.parameters():
+                weight.fill_(torch.nan)
+        try:
+            load_pretrained_model(given, model, args.ignore_init_mismatch)
+        except (OSError, RuntimeError, AttributeError, TypeError, ValueError, pickle.UnpicklingError) as error:
+            raise UserError(f"{source}: init_param '{given}': {' '.join(str(error).split())[:200]}") from None
+        loaded = [not weight.isnan().all() for weight in model.parameters()]
+        if not any(loaded):
+            raise UserError(f"{source}: init_param '{given}' matches no weight of this model; check its keys and sizes")
+        notice(f"init_param '{given}' gives {sum(loaded)} of the model's {len(loaded)} tensors")
 
 
 def check_conf(conf: Conf, source: object, input_size: int) -> None:

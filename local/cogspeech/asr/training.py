@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 
 from cogspeech.asr import FEWEST_FRAMES, WEIGHTS
 from cogspeech.asr.batches import Batches, Example
-from cogspeech.asr.task import check_model, parse_conf
+from cogspeech.asr.task import check_init_param, check_model, parse_conf
 from cogspeech.asr.tokens import Tokens, spoken_words, why_unusable
 from cogspeech.asr.trainer import run_trainer
 from cogspeech.base import compute
@@ -21,6 +21,7 @@ from cogspeech.base.files import replacing, write_rows
 from cogspeech.base.privacy import shared_terms
 from cogspeech.base.progress import notice
 from cogspeech.base.study import NO_AUDIO, Portion, Split
+from cogspeech.base.text import is_han
 from cogspeech.features.fbank import Fbank
 from cogspeech.features.store import feature_dir, open_features
 
@@ -106,28 +107,36 @@ def _keep_final_model(args: argparse.Namespace, directory: Path) -> None:
     shutil.rmtree(directory / "shapes")
 
 
+def _may_be_packed(word: str, shared: set[str], token_type: str) -> list[str]:
+    """What the tokens may learn from a word. Of a rare one only its letters; a Chinese character is a word itself."""
+    if word in shared:
+        return [word]
+    if token_type == "word" or is_han(word):
+        return []
+    return list(word)
+
+
 def _train_tokens(selection: _Selection, split: Split, recipe: Recipe) -> Tokens:
     usable = selection.transcripts(split.train)
     spoken = [(u.speaker, usable[at][u.id]) for at in usable for u in split.train[at] if u.id in usable[at]]
     if not spoken:
         raise UserError(f"{split.name}: no transcribed, timed speech to train on; add some with --asr_data")
     people, sentences = zip(*spoken, strict=True)
-    if recipe.token_type == "char" or recipe.min_people == 1:
+    if recipe.min_people == 1:
         return Tokens.train(recipe.token_type, sentences, recipe.nbpe)
     shared = shared_terms(people, sentences, recipe.min_people)
-    if not shared:
-        raise UserError(f"{split.name}: no word was used by {recipe.min_people} training people; use --token_type char")
-    # Pieces still learn the letters of the rare words, so that they can spell them.
-    spelled = [
-        [part for word in words for part in ([word] if word in shared else word * (recipe.token_type == "bpe"))]
-        for words in sentences
+    learned = [
+        [part for word in words for part in _may_be_packed(word, shared, recipe.token_type)] for words in sentences
     ]
-    return Tokens.train(recipe.token_type, spelled, recipe.nbpe)
+    if not any(learned):
+        raise UserError(f"{split.name}: no word was used by {recipe.min_people} training people; add people")
+    return Tokens.train(recipe.token_type, learned, recipe.nbpe)
 
 
 def train(conf: Conf, source: object, split: Split, recipe: Recipe, directory: Path) -> None:
     compute.device(recipe.ngpu)
     selection = _Selection(recipe)
+    selection.left_out |= {u.id: "added under the id of a dev or test person" for u in split.namesakes}
     tokens = _train_tokens(selection, split, recipe)
     tokens.save(directory)
     args = parse_conf(
@@ -145,6 +154,7 @@ def train(conf: Conf, source: object, split: Split, recipe: Recipe, directory: P
         args.keep_nbest_models = min(args.keep_nbest_models, args.max_epoch)
     model = check_model(args, source)
     steps_per_frame = _steps_per_frame(model, args.input_size) if model.ctc else 1.0
+    check_init_param(model, args, source)
     del model
     train_examples = selection.examples(split.train, recipe.speeds, tokens, args, steps_per_frame)
     dev_examples = selection.examples(split.dev, ["1.0"], tokens, args, steps_per_frame)

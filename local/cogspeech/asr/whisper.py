@@ -102,6 +102,15 @@ def _joined(window: list[_Piece]) -> np.ndarray:
     return np.concatenate([part for piece in window for part in (piece.samples, np.zeros(_GAP, np.int16))])[:_WINDOW]
 
 
+def _moment(start: float, end: float, speech: np.ndarray) -> float:
+    """When a token was being said. Its span takes in the silence before it, so its end is the surer side."""
+    edges = speech.ravel()
+    passed = int(np.searchsorted(edges, end))
+    if passed and passed % 2 == 0 and edges[passed - 1] > start + 0.1:  # it runs on into the pause after its speech
+        end = edges[passed - 1]
+    return max((start + end) / 2, end - 0.2)
+
+
 def _pieces(speech: Speech, utterances: list[Utterance]) -> Iterator[_Piece]:
     for utterance in utterances:
         entry = speech.data.audio[utterance.recording]
@@ -152,14 +161,12 @@ class WhisperTranscriber:
         states = [np.array(self.model.encode(StorageView.from_array(mel[None]))) for mel in mels]
         return StorageView.from_array(np.concatenate(states))
 
-    def _words(self, tokens: list[int], starts: np.ndarray) -> Iterator[tuple[str, float]]:
-        """Normalised words, each with a moment at which it was being said."""
+    def _words(self, tokens: list[int], starts: np.ndarray, speech: np.ndarray) -> Iterator[tuple[str, float]]:
+        """Normalised words, each with a moment at which it was being said. `speech` is (spans, 2), in seconds."""
         groups: list[tuple[str, float]] = []
         first = 0
         for text, part in zip(*self.tokenizer.split_tokens_on_unicode(tokens), strict=True):
-            # A token's span takes in the silence before it, so its end is the surer side.
-            start, end = starts[first], starts[first + len(part)]
-            moment, first = max((start + end) / 2, end - 0.2), first + len(part)
+            moment, first = _moment(starts[first], starts[first + len(part)], speech), first + len(part)
             if groups and not text.startswith(" ") and not is_han(text):
                 groups[-1] = groups[-1][0] + text, groups[-1][1]
             else:
@@ -192,7 +199,8 @@ class WhisperTranscriber:
             positions, steps = np.array(alignment.alignments).T
             starts = _STEP * steps[np.searchsorted(positions, np.arange(len(tokens) + 1)).clip(max=len(steps) - 1)]
             offsets = np.cumsum([0, *(len(piece.samples) + _GAP for piece in window[:-1])]) / RATE
-            for word, moment in self._words(tokens, starts):
+            speech = np.vstack([np.add(p.speech, at - p.start) for p, at in zip(window, offsets, strict=True)])
+            for word, moment in self._words(tokens, starts, speech):
                 number = np.searchsorted(offsets, moment + _GAP / RATE / 2, side="right") - 1
                 window[number].words.append((word, moment - offsets[number]))
             missed = [piece for piece in window if not piece.words and len(piece.samples) > _WORTH_RETRYING * RATE]

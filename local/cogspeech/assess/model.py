@@ -16,13 +16,14 @@ from cogspeech.asr.system import AsrSystem
 from cogspeech.assess import storage
 from cogspeech.assess.assessment import Assessment, Measure, Score
 from cogspeech.assess.calibration import calibrated
+from cogspeech.assess.pairing import Files, pair_files
 from cogspeech.assess.transcript import sentences_with_times
-from cogspeech.assess.visits import Files, Visit, open_visit, pair_files
+from cogspeech.assess.visits import Given, Visit, read_visit
 from cogspeech.base.ctm import TimedWord, as_written
 from cogspeech.base.datadir import DataDir
 from cogspeech.base.errors import UserError
 from cogspeech.base.files import read_json, read_text
-from cogspeech.base.labels import control_class
+from cogspeech.base.labels import YEAR_RANGES, control_class
 from cogspeech.base.text import UNKNOWN, is_han, words_of
 from cogspeech.classify import build_estimator
 from cogspeech.classify.datasets import LABEL, Source
@@ -177,35 +178,46 @@ class Model:
             result.notes.append("All speech was scored, the examiner's too: nothing says who speaks when.")
         elif kind == "manual" and not visit.examiner:
             result.notes.append("All speech was scored: the transcript names no examiner.")
+        result.notes += visit.notes
         return result
 
     def assess(
-        self, *paths: str | Path, channel: int = 0, age: float | None = None, education: float | None = None
+        self,
+        *paths: str | Path,
+        channel: int = 0,
+        age: float | None = None,
+        education: float | None = None,
+        participant: str = "",
+        examiner: str = "",
     ) -> Assessment:
         """Score one recording from its audio, its transcript or both. A refusal raises `UserError`."""
         files = Files(Path(paths[0]).stem, [Path(path) for path in paths])
         if len({path.stem for path in files.sounds}) > 1:
             raise UserError("these are several recordings; use assess_all")
-        return self.assess_files(files, channel, {"age": age, "education": education})
+        return self.assess_files(files, Given(channel, participant, examiner, {"age": age, "education": education}))
 
-    def assess_files(self, files: Files, channel: int = 0, facts: dict[str, float | None] | None = None) -> Assessment:
-        given = {name: str(value) for name, value in (facts or {}).items() if value is not None}
-        if missing := [name for name in self.manifest["needs"] if name not in given]:
+    def assess_files(self, files: Files, given: Given) -> Assessment:
+        if missing := [name for name in self.manifest["needs"] if given.facts.get(name) is None]:
             raise UserError(
                 f"this model adjusts for {' and '.join(missing)}; give {' and '.join(f'--{n}' for n in missing)}"
             )
+        for name, (low, high) in YEAR_RANGES.items():
+            if (years := given.facts.get(name)) is not None and not low <= years <= high:
+                raise UserError(f"--{name} {years:g} is outside {low} to {high} years")
         try:
-            with open_visit(files, self.lang, channel) as visit:
-                return self.assess_visit(replace(visit, facts=given))
+            return self.assess_visit(read_visit(files, self.lang, given))
         except OSError as error:
             raise UserError(f"{error.filename}: {error.strerror}") from None
 
-    def try_files(self, files: Files, channel: int = 0, facts: dict[str, float | None] | None = None) -> Assessment:
+    def try_files(self, files: Files, given: Given) -> Assessment:
         try:
-            return self.assess_files(files, channel, facts)
+            return self.assess_files(files, given)
         except UserError as error:
             return Assessment(files.name, refused=str(error))
 
-    def assess_all(self, *paths: str | Path, channel: int = 0) -> list[Assessment]:
+    def assess_all(
+        self, *paths: str | Path, channel: int = 0, participant: str = "", examiner: str = ""
+    ) -> list[Assessment]:
         """Score every recording in these files and folders. A refused one has its reason in `refused`."""
-        return [self.try_files(files, channel) for files in pair_files(map(Path, paths))]
+        given = Given(channel, participant, examiner)
+        return [self.try_files(files, given) for files in pair_files(map(Path, paths))]

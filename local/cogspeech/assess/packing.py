@@ -16,7 +16,7 @@ from cogspeech.assess.calibration import fit_calibration, interval_reach
 from cogspeech.base.config import Conf, merge
 from cogspeech.base.files import read_rows, write_json
 from cogspeech.base.labels import SCORE_RANGES, control_class
-from cogspeech.base.privacy import MIN_PEOPLE
+from cogspeech.base.privacy import MIN_PEOPLE, without_paths
 from cogspeech.base.stamps import read_stamp
 from cogspeech.classify.datasets import LABEL, load_dataset
 from cogspeech.classify.measures import CONTENT_UNITS, Units, all_measures, read_content_units
@@ -40,12 +40,19 @@ class Punctuation:
         shutil.copytree(self.model, directory)
         for path in self.pause_stage.glob("pause_stage.*"):
             shutil.copy(path, directory)
-        return self.conf | {"text": []}
+        return without_paths(self.conf) | {"text": []}
 
 
 def keeps_rare_words(conf: Conf) -> bool:
     nested = (value for value in conf.values() if isinstance(value, dict))
     return conf.get("min_people", MIN_PEOPLE) < MIN_PEOPLE or any(map(keeps_rare_words, nested))
+
+
+def system_name(experiment: Experiment) -> str:
+    """Its name in the results or, where a path among the options may have got into that, its conf's."""
+    stamps = [experiment.stamp, *map(read_stamp, experiment.paths("encoders"))]
+    has_paths = any("/" in stamp.conf_overrides for stamp in stamps)
+    return Path(experiment.stamp.conf_file).stem if has_paths else experiment.options["system"]
 
 
 def _input_kind(experiment: Experiment) -> str:
@@ -95,7 +102,7 @@ def pack(
     """Yields the share that is done."""
     units = read_content_units(CONTENT_UNITS)
     manifest: dict[str, Any] = {"format": storage.FORMAT, "cogspeech": __version__, "lang": experiments[0].study.lang}
-    manifest |= {"system": experiments[0].options["system"], "caveat": caveat, "content_units": units, "inputs": {}}
+    manifest |= {"system": system_name(experiments[0]), "caveat": caveat, "content_units": units, "inputs": {}}
     # A corpus may lack one of the columns that the conf adjusts for.
     conf, recordings = experiments[0].stamp.conf, experiments[0].study.recordings
     facts = ("age", "education") if "demographics" in conf.get("views", {}) else conf.get("adjust_for", [])
@@ -107,7 +114,9 @@ def pack(
         yield number / len(experiments)
     if recogniser:
         recogniser.copy_to(out / "asr")
-        manifest["asr"] = {key: getattr(recogniser, key) for key in ("conf", "decode", "fbank", "search")}
+        manifest["asr"] = {
+            key: without_paths(getattr(recogniser, key)) for key in ("conf", "decode", "fbank", "search")
+        }
         manifest["punctuation"] = punctuation and punctuation.copy_to(out / "punctuation")
     write_json(out / storage.MANIFEST, manifest)
     for path in out.rglob("*.safetensors"):  # that library ignores the umask, which would lock colleagues out

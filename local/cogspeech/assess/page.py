@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import soundfile
 
 from cogspeech.assess.assessment import Assessment
+from cogspeech.assess.pairing import Files
 from cogspeech.assess.transcript import PAUSE_MARKS
-from cogspeech.assess.visits import Files
 from cogspeech.base.audio import RATE, read_audio
 from cogspeech.report.page import render
 

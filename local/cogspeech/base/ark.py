@@ -7,6 +7,7 @@ from pathlib import Path
 import kaldiio
 import numpy as np
 
+from cogspeech.base.errors import UserError
 from cogspeech.base.files import replacing
 from cogspeech.base.tables import read_table, write_table
 
@@ -38,6 +39,19 @@ def join_shards(shards: list[Path], directory: Path) -> dict[str, int]:
     write_table(directory / "utt2num_frames", frames)
     write_table(directory / "feats.scp", scp)
     return frames
+
+
+def audio_bytes(ark: Path, offset: int) -> bytes:
+    """The audio file that is stored at this place: by Kaldi's wav-copy, or in another format by ESPnet."""
+    with ark.open("rb") as stream:
+        stream.seek(offset)
+        header = stream.read(8)
+        if header.startswith(b"RIFF"):
+            return header + stream.read(int.from_bytes(header[4:], "little"))
+        if header.startswith(b"AUDIO") and len(header) == 8:
+            stream.seek(offset + 6)
+            return stream.read(int.from_bytes(stream.read(header[5]), "little"))
+    raise UserError(f"{ark}:{offset}: no audio starts here; write wav.scp again with the archive")
 
 
 class Features:

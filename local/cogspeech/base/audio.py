@@ -1,115 +1,120 @@
 """Audio in any format, rate and channel count, as mono 16-bit samples: Kaldi's scale."""
 
 import io
-import shlex
 import subprocess
-from collections.abc import Iterable, Iterator
-from functools import lru_cache, reduce
-from pathlib import Path
-from typing import Any
+from functools import lru_cache
+from typing import BinaryIO
 
 import numpy as np
 import soundfile
 import soxr
 
+from cogspeech.base.audio_formats import MAX_HOURS, Blocks, open_sound, too_long, tracks_of
 from cogspeech.base.datadir import Utterance
 from cogspeech.base.errors import UserError
+from cogspeech.base.wav_scp import AudioSource
 
 RATE = 16000
-MAX_HOURS = 4
-CONTAINER_SUFFIXES = (".m4a", ".aac", ".wma", ".amr", ".3gp", ".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mpg")
-# Best first, for when a recording exists in several formats.
-SUFFIXES = (".wav", ".flac", ".sph", ".aiff", ".aif", ".mp3", ".ogg", ".opus", *CONTAINER_SUFFIXES)
-_OUR_PIPE = "-m cogspeech wav "
-_BLOCK = 2**20
+# For finding recordings in a folder; the best first, for when one exists in several formats.
+SUFFIXES = tuple(
+    ".wav .flac .sph .aiff .aif .caf .mp3 .ogg .oga .opus .m4a .aac .wma .amr .3gp "
+    ".mp4 .mov .m4v .mkv .webm .avi .mpg .mpeg .wmv .mts".split()
+)
+_OPPOSED = -0.3  # channels that correlate below this are wired in opposite phase
+_OVERSHOOT = 1.25  # of full scale; lossy decoders and resampling reach this, and it is clipped
 
 
-def _file_of(entry: str) -> Path | None:
-    """The file behind a wav.scp entry; None for somebody else's pipe."""
-    if not entry.endswith("|"):
-        return Path(entry)
-    return Path(shlex.split(entry[:-1])[-1]) if _OUR_PIPE in entry else None
-
-
-def _container_blocks(path: Path) -> Iterator[tuple[np.ndarray, int]]:
-    import av
-
-    try:
-        with av.open(str(path.absolute())) as container:
-            if not container.streams.audio:
-                raise UserError(f"{path}: has no sound track")
-            to_float = av.AudioResampler(format="fltp")
-            for frame in container.decode(audio=0):
-                for converted in to_float.resample(frame):
-                    yield converted.to_ndarray().T, converted.sample_rate
-    except av.FFmpegError as error:
-        raise UserError(f"{path}: not readable as audio ({error.strerror}); export it again") from None
-
-
-def _blocks(entry: str) -> Iterator[tuple[np.ndarray, int]]:
-    """Float blocks of (frames, channels), each with its rate."""
-    path = _file_of(entry)
-    if path and not path.is_file():
-        raise UserError(f"{path}: no such audio file")
-    if path and path.suffix.lower() in CONTAINER_SUFFIXES:
-        yield from _container_blocks(path)
-        return
-    source: Path | io.BytesIO
-    if path:
-        source = path
-    else:  # a pipe in a Kaldi wav.scp is a command by definition
-        piped = subprocess.run(["bash", "-c", entry[:-1]], capture_output=True)
+def _open(source: AudioSource) -> BinaryIO:
+    if source.file is None:  # a pipe in a Kaldi wav.scp is a command by definition
+        piped = subprocess.run(["bash", "-c", source.location[:-1]], capture_output=True)
         if piped.returncode:
             cause = piped.stderr.decode(errors="replace").strip().splitlines()[-1:]
-            raise UserError(f"the wav.scp command '{entry}' failed: {''.join(cause)}")
-        data = piped.stdout
-        if data[:4] == b"RIFF" and (at := data.find(b"data", 12, 4096)) > 0:  # a pipe cannot know its length
-            data = data[: at + 4] + b"\xff\xff\xff\xff" + data[at + 8 :]
-        source = io.BytesIO(data)
-    try:
-        with soundfile.SoundFile(source) as sound:
-            while len(block := sound.read(_BLOCK, dtype="float32", always_2d=True)):
-                yield block, sound.samplerate
-    except soundfile.LibsndfileError as error:
-        raise UserError(f"{path or entry}: not readable as audio ({error.error_string}); export it again") from None
+            raise UserError(f"the wav.scp command '{source.location}' failed: {''.join(cause)}")
+        return io.BytesIO(piped.stdout)
+    if not source.file.is_file():
+        raise UserError(f"{source.file}: no such audio file")
+    if source.offset is None:
+        return source.file.open("rb")
+    from cogspeech.base.ark import audio_bytes
+
+    return io.BytesIO(audio_bytes(source.file, source.offset))
 
 
-def _header(path: Path | None) -> Any:
-    if not path or not path.is_file() or path.suffix.lower() in CONTAINER_SUFFIXES:
-        return None
-    try:
-        return soundfile.info(path)
-    except soundfile.LibsndfileError:
-        return None  # decoding reports it
-
-
-def _is_plain(info: Any, rate: int) -> bool:
+def _is_plain(sound: soundfile.SoundFile, rate: int) -> bool:
     """Whether the file holds the samples just as they are wanted."""
-    return bool(info) and (info.format, info.subtype, info.channels, info.samplerate) == ("WAV", "PCM_16", 1, rate)
+    return (sound.format, sound.subtype, sound.channels, sound.samplerate) == ("WAV", "PCM_16", 1, rate)
 
 
 def to_int16(samples: np.ndarray) -> np.ndarray:
     return np.clip(np.rint(samples), -32768, 32767).astype(np.int16)
 
 
-def read_audio(entry: str, rate: int = RATE, channel: int = 0) -> np.ndarray:
-    """Decode a path or a wav.scp entry. Channels are averaged, unless one is named, counting from 1."""
-    path = _file_of(entry)
-    if channel <= 1 and path and path.suffix.lower() == ".wav" and _is_plain(_header(path), rate):
-        return soundfile.read(path, dtype="int16")[0]
-    pieces, resampler = [np.zeros(0, np.int16)], None
-    for block, source_rate in _blocks(entry):
-        if channel > block.shape[1]:
-            raise UserError(f"{entry}: has no channel {channel}")
-        block = block[:, channel - 1 : channel] if channel else block
-        mono = reduce(np.add, block.T) * np.float32(32768 / block.shape[1])
+def _mixed_down(blocks: Blocks) -> Blocks:
+    """The mean of the channels, as (frames,). One in opposite phase is turned over first, or it would cancel."""
+    products: dict[int, np.ndarray] = {}  # running sums, for each channel's correlation with those before it
+    for block, rate in blocks:
+        mix = block[:, 0]
+        for number, channel in enumerate(block.T[1:]):
+            a, b = mix[::7], channel[::7]
+            shared, ours, theirs = products[number] = products.get(number, 0) + np.array([a @ b, a @ a, b @ b], float)
+            mix = mix - channel if shared < _OPPOSED * np.sqrt(ours * theirs) else mix + channel
+        yield mix / np.float32(block.shape[1]), rate
+
+
+def _resampled(blocks: Blocks, rate: int) -> np.ndarray:
+    pieces, resampler = [np.zeros(0, np.float32)], None
+    for mono, source_rate in blocks:
         if source_rate != rate:
             resampler = resampler or soxr.ResampleStream(source_rate, rate, 1)
-            mono = resampler.resample_chunk(mono)
-        pieces.append(to_int16(mono))
+            mono = resampler.resample_chunk(np.ascontiguousarray(mono))
+        pieces.append(mono)
     if resampler:
-        pieces.append(to_int16(resampler.resample_chunk(np.zeros(0, np.float32), last=True)))
+        pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
     return np.concatenate(pieces)
+
+
+def _full_scale(samples: np.ndarray, name: object) -> float:
+    """Floats should lie within 1, but some programs write them on an integer's scale, and recorders keep overs."""
+    peak = float(max(samples.max(initial=0), -samples.min(initial=0)))
+    if not np.isfinite(peak):
+        raise UserError(f"{name}: holds samples that are no numbers; export it again")
+    if peak <= _OVERSHOOT:
+        return 1.0
+    loud = float(np.percentile(np.abs(samples), 99.9))  # one click decides nothing
+    if loud < 16:
+        return min(peak, max(1.0, 4 * loud))
+    return next((scale for scale in (2.0**15, 2.0**23) if loud <= scale), 2.0**31)
+
+
+def _track_of(tracks: list[tuple[int, Blocks]], channel: int, name: object) -> Blocks:
+    """Channels count from 1, through one track after another."""
+    before = 0
+    for channels, blocks in tracks:
+        if channel <= before + channels:
+            return ((block[:, channel - before - 1], rate) for block, rate in blocks)
+        before += channels
+    raise UserError(f"{name}: has no channel {channel}, only {before}")
+
+
+def decode(stream: BinaryIO, name: object, rate: int = RATE, channel: int = 0) -> np.ndarray:
+    """One channel, counting from 1, or the mean of all channels and tracks."""
+    if channel <= 1 and (sound := open_sound(stream)) is not None and _is_plain(sound, rate):
+        return sound.read(sound.frames, dtype="int16")
+    tracks = tracks_of(stream, name)
+    chosen = [_track_of(tracks, channel, name)] if channel else [_mixed_down(blocks) for _, blocks in tracks]
+    samples, *others = sorted((_resampled(blocks, rate) for blocks in chosen), key=len, reverse=True)
+    for other in others:
+        samples[: len(other)] += other
+    samples /= len(chosen)
+    samples *= 32768 / _full_scale(samples, name)
+    return np.rint(samples, out=samples).clip(-32768, 32767, out=samples).astype(np.int16)
+
+
+def read_audio(entry: str, rate: int = RATE) -> np.ndarray:
+    """Decode a path or a wav.scp entry."""
+    source = AudioSource.parse(entry)
+    with _open(source) as stream:
+        return decode(stream, source.location, rate, source.channel)
 
 
 @lru_cache(maxsize=2)
@@ -124,31 +129,22 @@ def cut(samples: np.ndarray, utterance: Utterance, rate: float) -> np.ndarray:
     return samples[int(utterance.start * rate + 0.5) : end]
 
 
-def probe(entry: str, python: str) -> tuple[str, float]:
+def probe(entry: str) -> tuple[str, float]:
     """The wav.scp entry through which Kaldi can read this audio, and its length in seconds."""
-    path = _file_of(entry)
-    info = _header(path)
-    seconds = info.duration if info else sum(len(block) / rate for block, rate in _blocks(entry))
-    if not seconds:
-        raise UserError(f"{path or entry}: holds no sound; export it again")
-    if seconds > MAX_HOURS * 3600:
-        raise UserError(f"{path or entry}: longer than the limit of {MAX_HOURS} hours; split it")
-    if path is None:
-        return entry, seconds
-    if _is_plain(info, RATE) and len(str(path).split()) == 1:
-        return str(path), seconds
-    return f"{shlex.quote(python)} {_OUR_PIPE}{shlex.quote(str(path))} |", seconds
-
-
-def source_files(entries: Iterable[str]) -> list[str]:
-    """The files that wav.scp entries read, as far as a pipe shows them."""
-    files = []
-    for entry in entries:
-        if path := _file_of(entry):
-            files.append(str(path))
+    source = AudioSource.parse(entry)
+    with _open(source) as stream:
+        sound = open_sound(stream)
+        if sound is not None and not source.channel:
+            seconds, is_plain = sound.frames / sound.samplerate, _is_plain(sound, RATE)
         else:
-            files += [word for word in entry.replace("'", " ").split() if word[0] == "/" and Path(word).is_file()]
-    return files
+            tracks, is_plain = tracks_of(stream, source.location), False
+            _track_of(tracks, source.channel, source.location)  # refuses a channel that is not there
+            seconds = max(sum(len(block) / rate for block, rate in blocks) for _, blocks in tracks)
+    if not seconds:
+        raise UserError(f"{source.location}: holds no sound; export it again")
+    if seconds > MAX_HOURS * 3600:
+        raise too_long(source.location)
+    return source.location if is_plain and len(source.location.split()) == 1 else source.as_pipe(), seconds
 
 
 def change_speed(samples: np.ndarray, factor: float) -> np.ndarray:

@@ -16,9 +16,16 @@ type Conf = dict[str, Any]
 
 
 class _Loader(yaml.SafeLoader):
-    """YAML 1.1 takes 1e-3 for a string; users mean a number."""
+    """YAML 1.1 takes 1e-3 for a string, 2:00:00 for 7200 and 010 for 8; users mean none of those."""
+
+    def construct_number(self, node: yaml.ScalarNode) -> object:
+        if ":" in node.value or re.fullmatch(r"0\d+", node.value):
+            return node.value
+        return self.construct_yaml_int(node) if node.tag.endswith("int") else self.construct_yaml_float(node)
 
 
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
+_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_number)
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?[\d.]+[eE][-+]?\d+$"), "-+0123456789.")
 
 

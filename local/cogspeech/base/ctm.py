@@ -35,15 +35,26 @@ def write_ctm(path: Path, words: Mapping[str, Iterable[TimedWord]]) -> None:
     write_lines(path, ctm_lines(words))
 
 
-def read_ctm(path: Path) -> dict[str, list[TimedWord]]:
-    words = defaultdict(list)
+def read_ctm_channels(path: Path) -> dict[str, dict[str, list[TimedWord]]]:
+    """The words by id, then by channel."""
+    words: dict[str, dict[str, list[TimedWord]]] = defaultdict(lambda: defaultdict(list))
     for number, line in enumerate(read_text(path).splitlines(), 1):
         if line.strip() and not line.startswith(";;"):
             try:
-                key, _, start, duration, word = line.split()[:5]
-                words[key].append(TimedWord(word, float(start), float(start) + float(duration)))
+                key, channel, start, duration, word = line.split()[:5]
+                words[key][channel].append(TimedWord(word, float(start), float(start) + float(duration)))
             except ValueError:
                 raise UserError(
                     f"{path}:{number}: a CTM line holds an id, a channel, a start, a length and a word"
                 ) from None
     return dict(words)
+
+
+def read_ctm(path: Path) -> dict[str, list[TimedWord]]:
+    """A CTM with one channel a recording, as `write_ctm` writes it."""
+    words = {}
+    for key, channels in read_ctm_channels(path).items():
+        if len(channels) > 1:
+            raise UserError(f"{path}: '{key}' has {len(channels)} channels; keep the participant's lines")
+        (words[key],) = channels.values()
+    return words

@@ -3,13 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
 from cogspeech.base.errors import UserError, raise_all
 from cogspeech.base.tables import read_optional_table, read_table, write_table
 from cogspeech.base.text import replace_words, words_of
+from cogspeech.base.wav_scp import one_channel
 
 UNTRANSCRIBED = "untranscribed"  # audio with no reference: decoded, never scored or trained on
 UNTIMED = "untimed"  # its times are those of the gap between its neighbours
@@ -36,6 +37,7 @@ class Utterance:
     start: float = 0.0
     end: float | None = None  # None: to the end of the recording
     flag: str = ""
+    channel: int | None = None  # the fifth column of a user's `segments`, from 0
 
     @property
     def words(self) -> list[str]:
@@ -68,6 +70,17 @@ class DataDir:
             {key: seconds for key, seconds in self.durations.items() if key in recordings},
         )
 
+    def with_channels_apart(self) -> "DataDir":
+        """Each channel that `segments` names becomes a recording of its own."""
+        apart = DataDir([], dict(self.audio), dict(self.durations))
+        for utterance in self.utterances:
+            if utterance.channel is not None:
+                name = channel_name(utterance.recording, utterance.channel + 1)
+                apart.audio[name] = one_channel(self.audio[utterance.recording], utterance.channel + 1)
+                utterance = replace(utterance, recording=name, channel=None)
+            apart.utterances.append(utterance)
+        return apart.subset(apart.utterances)
+
     def speakers_sort_with_ids(self) -> bool:
         """Kaldi needs the order of utterances to be the order of their speakers too."""
         return all(a.speaker <= b.speaker for a, b in pairwise(sorted(self.utterances, key=lambda u: u.id)))
@@ -89,9 +102,7 @@ class DataDir:
         if not self.audio:
             tables["utt2reco"] = {u.id: u.recording for u in utterances}
         elif any(u.end is not None or u.id != u.recording for u in utterances):
-            tables["segments"] = {
-                u.id: f"{u.recording} {_time(u.start)} {-1 if u.end is None else _time(u.end)}" for u in utterances
-            }
+            tables["segments"] = {u.id: _segment(u) for u in utterances}
         if self.durations:
             tables["reco2dur"] = {key: _time(seconds) for key, seconds in self.durations.items()}
             tables["utt2dur"] = {u.id: _time(self.seconds(u)) for u in utterances}
@@ -106,12 +117,26 @@ def _time(seconds: float) -> str:
     return f"{seconds:.7f}".rstrip("0").rstrip(".")
 
 
-def _parse_segment(value: str) -> tuple[str, float, float | None]:
-    recording, start_text, end_text = value.split()[:3]
+def _segment(utterance: Utterance) -> str:
+    end = -1 if utterance.end is None else _time(utterance.end)
+    return (
+        f"{utterance.recording} {_time(utterance.start)} {end} {'' if utterance.channel is None else utterance.channel}"
+    )
+
+
+def _parse_segment(value: str) -> tuple[str, float, float | None, int | None]:
+    recording, start_text, end_text, *channel = value.split()
     start, end = float(start_text), float(end_text)
     if not (math.isfinite(end) and start >= 0 and (end > start or end == -1)):
         raise ValueError
-    return recording, start, None if end == -1 else end
+    if len(channel) > 1 or not all(map(str.isdecimal, channel)):
+        raise ValueError
+    return recording, start, None if end == -1 else end, int(channel[0]) if channel else None
+
+
+def channel_name(recording: str, channel: int) -> str:
+    """The name of one channel of a recording, counting from 1."""
+    return f"{recording}-ch{channel}"
 
 
 def read_consistent(directory: Path) -> tuple[DataDir, list[str]]:
@@ -136,9 +161,11 @@ def read_consistent(directory: Path) -> tuple[DataDir, list[str]]:
             problems.append(f"{directory / missing}: no line for '{key}'; add one, or run utils/fix_data_dir.sh")
             continue
         try:
-            recording, start, end = _parse_segment(segments[key]) if segments else (recordings.get(key, key), 0.0, None)
+            whole = recordings.get(key, key), 0.0, None, None
+            recording, start, end, channel = _parse_segment(segments[key]) if segments else whole
         except ValueError:
-            problems.append(f"{directory / 'segments'}: '{key}' needs a recording, a start and a later end, in seconds")
+            needs = "a recording, a start and a later end in seconds, and at most a channel from 0"
+            problems.append(f"{directory / 'segments'}: '{key}' needs {needs}")
             continue
         if len(speaker.split()) != 1:
             problems.append(f"{directory / 'utt2spk'}: '{key}' needs exactly one speaker")
@@ -149,7 +176,7 @@ def read_consistent(directory: Path) -> tuple[DataDir, list[str]]:
             tokens = replace_words(rich[key].split(), words_of(words)) if key in rich else words
             flag = flags.get(key, "") if text else UNTRANSCRIBED
             flag = "" if words and flag == UNTRANSCRIBED else flag
-            utterances.append(Utterance(key, speaker, recording, tokens, start, end, flag))
+            utterances.append(Utterance(key, speaker, recording, tokens, start, end, flag, channel))
     try:
         seconds = {key: float(value) for key, value in durations.items()}
     except ValueError:

@@ -15,9 +15,12 @@ from cogspeech.base.errors import UserError
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+(?:e[+-]?\d+)?$))")
 
 
-def read_text(path: Path, max_megabytes: int | None = None) -> str:
-    if max_megabytes and path.stat().st_size > max_megabytes * 2**20:
+def check_size(path: Path, max_megabytes: int) -> None:
+    if path.stat().st_size > max_megabytes * 2**20:
         raise UserError(f"{path}: larger than the limit of {max_megabytes} MB; is it the right file?")
+
+
+def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:

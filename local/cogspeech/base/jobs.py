@@ -1,6 +1,8 @@
 """The job runner behind `$cmd`: an array of commands, each with a log, on this machine or on Slurm."""
 
+import math
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -99,11 +101,24 @@ class _SlurmJob:
         """Slurm ends a cancelled job by itself."""
 
 
+def slurm_minutes(limit: object) -> int:
+    """submitit takes minutes; users write sbatch's forms."""
+    if days := re.fullmatch(r"(\d+)-(\d+)(?::(\d+)(?::(\d+))?)?", str(limit)):
+        day, hour, minute, second = map(int, days.groups("0"))
+    elif clock := re.fullmatch(r"(?:(\d+):(?=\d+:))?(\d+)(?::(\d+))?", str(limit)):
+        day, (hour, minute, second) = 0, map(int, clock.groups("0"))
+    else:
+        raise UserError(f"--slurm time={limit}: write minutes, hours:minutes:seconds or days-hours")
+    return (24 * day + hour) * 60 + minute + math.ceil(second / 60)
+
+
 class Slurm:
     def __init__(self, jobs: int, max_jobs: int, threads: int, gpus: int, options: dict[str, Any]) -> None:
         self.slots = max_jobs or jobs
         self.threads = threads or options.get("cpus_per_task", 1)
         self.options = options | {"cpus_per_task": self.threads} | ({"gpus_per_node": gpus} if gpus else {})
+        if "time" in options:
+            self.options["time"] = slurm_minutes(options["time"])
 
     def start(self, job: Job) -> Running:
         import submitit

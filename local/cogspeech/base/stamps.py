@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -50,10 +50,12 @@ def fingerprint(path: Path) -> str:
     return size_and_time(path)
 
 
-def _sources_fingerprint(directory: Path) -> str:
+def sources_fingerprint(directory: Path, relocate: Callable[[str], str] = str) -> str:
+    """Of the outside files that a build read; `relocate` says where each is now."""
     if not (directory / SOURCES).exists():
         return ""
-    return _digest("\n".join(map(size_and_time, read_text(directory / SOURCES).splitlines())).encode())
+    paths = map(relocate, read_text(directory / SOURCES).splitlines())
+    return _digest("\n".join(map(size_and_time, paths)).encode())
 
 
 @dataclass
@@ -139,7 +141,7 @@ def reasons_to_rebuild(directory: Path, wanted: Stamp) -> list[str]:
 def damage(directory: Path, stamp: Stamp) -> list[str]:
     """What has happened to a directory's outputs, or to the outside files behind them."""
     missing = [f"{name} is missing" for name in stamp.outputs if not (directory / name).exists()]
-    changed = not missing and stamp.sources != _sources_fingerprint(directory)
+    changed = not missing and stamp.sources != sources_fingerprint(directory)
     return [f"a file listed in {directory / SOURCES} changed"] if changed else missing
 
 
@@ -170,11 +172,16 @@ def _own_files(directory: Path) -> Iterator[Path]:
         yield from (folder / name for name in files if name not in (STAMP, PENDING, ".gitignore"))
 
 
-def _clear(directory: Path, precious: bool) -> Path | None:
+def next_aside(directory: Path) -> Path:
+    """A new folder under the directory's .replaced/, where the user may have deleted some."""
+    taken = [int(path.name) for path in (directory / REPLACED).glob("*") if path.name.isdecimal()]
+    return directory / REPLACED / str(max(taken, default=0) + 1)
+
+
+def _clear(directory: Path, precious: bool, aside: Path) -> Path | None:
     """Empty a directory. Checkpoints, and what was edited or added by hand, move aside: returns where to."""
     finished = (directory / STAMP).exists()
     outputs = read_stamp(directory).outputs if finished else {}
-    aside = directory / REPLACED / str(len(list((directory / REPLACED).glob("*"))) + 1)
     for path in list(_own_files(directory)):
         name = path.relative_to(directory)
         if precious or (finished and "log" not in name.parts and outputs.get(str(name)) != fingerprint(path)):
@@ -190,22 +197,29 @@ def _clear(directory: Path, precious: bool) -> Path | None:
     return aside if aside.exists() else None
 
 
-def begin(directory: Path, wanted: Stamp, precious: bool) -> Path | None:
-    """Start a build, or resume an unfinished one from the same inputs. Returns where old files went, if any did."""
+def begin(directory: Path, wanted: Stamp, precious: bool, is_passed_on: bool = False) -> Path | None:
+    """Start a build, or resume an unfinished one from the same inputs. Returns where old files went, if any did.
+
+    A directory that `is_passed_on` to other people may hold nothing old, so that goes to its parent's .replaced/.
+    """
     unfinished = (directory / PENDING).exists() and not (directory / STAMP).exists()
     if unfinished and not wanted.changes_since(read_stamp(directory, PENDING)):
         return None
     if not _is_stamped(directory) and any(".part." not in file.name for file in _own_files(directory)):
         raise UserError(f"{directory} holds files that this recipe did not write; move them, or use another --workdir")
-    aside = _clear(directory, precious)
+    aside = next_aside(directory.parent) / directory.name if is_passed_on else next_aside(directory)
+    if is_passed_on and (directory / REPLACED).exists():
+        aside.mkdir(parents=True)
+        (directory / REPLACED).rename(aside / REPLACED)
+    kept = _clear(directory, precious, aside)
     write_json(directory / PENDING, asdict(wanted))
     (directory / STAMP).unlink(missing_ok=True)
-    return aside
+    return kept
 
 
 def finish(directory: Path) -> None:
     stamp = read_stamp(directory, PENDING)
-    stamp.sources = _sources_fingerprint(directory)
+    stamp.sources = sources_fingerprint(directory)
     for path in sorted(_own_files(directory)):
         name = path.relative_to(directory)
         if ".part." in path.name:  # left by a killed job

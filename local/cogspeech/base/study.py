@@ -30,6 +30,7 @@ class Split:
     train: Portion = field(default_factory=dict)
     dev: Portion = field(default_factory=dict)
     test: Portion = field(default_factory=dict)
+    namesakes: list[Utterance] = field(default_factory=list)  # added, but under a dev or test person's id
 
 
 def set_name(data_dir: Path) -> str:
@@ -93,6 +94,17 @@ class Study:
         """Each person's fold. Keyed by person, so that nobody can be in two."""
         return read_table(self.root / "spk2fold") if self.is_cross_validated else {}
 
+    def test_set_warning(self) -> str:
+        """What to say where a fixed test set has no answers, so that the scores are not the test set's."""
+        tested = [row for row in self.recordings if self.folds.get(row["speaker"]) == TEST]
+        targets = [name for name in ("label", *self.scores) if any(row[name] for row in self.recordings)]
+        if not tested or not (missing := [name for name in targets if not any(row[name] for row in tested)]):
+            return ""
+        return (
+            f"The test set has no {' or '.join(missing)}, so the scores are from cross-validation on the other "
+            "people: they are not the official test."
+        )
+
     def fold_of(self, speaker: str) -> str:
         if not self.folds.get(speaker):
             raise UserError(f"{self.root / 'spk2fold'}: no fold for speaker '{speaker}'; add a line")
@@ -116,7 +128,9 @@ class Study:
         # The same speaker id in an added corpus may well be the same person.
         unheard = {utterance.speaker for utterance in utterances_in(split.test) + utterances_in(split.dev)}
         for directory in extra:
-            split.train[directory] = [u for u in read_data_dir(directory).utterances if u.speaker not in unheard]
+            added = read_data_dir(directory).utterances
+            split.train[directory] = [u for u in added if u.speaker not in unheard]
+            split.namesakes += [u for u in added if u.speaker in unheard]
         if extra and not any(u.words and not u.flag for u in split.dev.get(self.root / self.sets[0], [])):
             self._borrow_dev(split, extra[-1])
         return split

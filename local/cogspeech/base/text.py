@@ -6,9 +6,11 @@ Each Chinese character is a word.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
+
+from cogspeech.base.numbers import NUMBER, ways_to_say
 
 UNKNOWN = "<unk>"
 MARKS = (",", ".", "?")
@@ -32,9 +34,12 @@ _TOKEN = re.compile(
     rf"<unk>|<pause[123]>|[{_HAN}]|{_LETTERS}(?:'{_LETTERS})*(?:-(?=[\s,.?!]|$))?|[{''.join(_MARK_OF)}]"
 )
 _PLAIN = re.compile("(?:[a-z ]+|(?<=[a-z])'(?=[a-z]))*+")
-_NON_SPEECH = re.compile(r"<(?!unk>|pause[123]>)[\w/-]+>|\[[^\[\]]{1,40}\]")
+# Noise tags, Kaldi's !SIL, and Sphinx's ++NOISE++ and the(2).
+_NON_SPEECH = re.compile(r"<(?!unk>|pause[123]>)[\w/-]+>|\[[^\[\]]{1,40}\]|!sil\b|\+\+\w+\+\+|(?<=[a-z])\(\d\)")
 _TITLE = re.compile(r"\b(mr|mrs|ms|dr)\.")
-_NUMBER = re.compile(r"(?!(?<=<pause)[123]>)(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(st\b|nd\b|rd\b|th\b)?(%)?")
+_HESITATION = re.compile(r"%hes(?:itation)?\b")
+_AMPERSAND = re.compile(r"(?<=\s)&(?=\s)|(?<=\w)&(?=\w)")
+_HAS_DIGIT = re.compile(r"\d")
 _APOSTROPHES = str.maketrans("’‘ʼ`", "''''")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 
@@ -46,45 +51,32 @@ def _simplifier() -> Any:
     return opencc.OpenCC("t2s")
 
 
-def _say(number: int, chinese: bool, form: str = "cardinal") -> str:
-    if chinese:
-        from cn2an import an2cn
-
-        return an2cn(number)
-    from num2words import num2words
-
-    return num2words(number, to=form).replace(",", "").replace(" and ", " ")
-
-
-def _spell_number(match: re.Match[str], chinese: bool) -> str:
-    whole, decimals, ordinal, percent = match[1].replace(",", ""), match[2], match[3], match[4]
-
-    def digit_by_digit(digits: str) -> str:
-        return " ".join(_say(int(digit), chinese) for digit in digits)
-
-    chinese_year = len(whole) == 4 and match.string.startswith("年", match.end())
-    if len(whole) > 12 or (whole[0] == "0" and len(whole) > 1) or chinese_year:
-        words = digit_by_digit(whole)
-    else:
-        is_year = len(match[0]) == 4 and 1100 <= int(whole) < 2100
-        words = _say(int(whole), chinese, "ordinal" if ordinal else "year" if is_year else "cardinal")
-    if decimals:
-        words += f" {'点' if chinese else 'point'} {digit_by_digit(decimals)}"
-    if percent:
-        words = f"百分之{words}" if chinese else f"{words} percent"
-    return f" {words} "
-
-
-def tokenize(text: str, lang: str = "") -> list[str]:
-    """Normalise written text. Without `lang`, digits are read as Chinese where the text has Chinese in it."""
+def _lowered(text: str, lang: str) -> tuple[str, bool]:
+    """In one case, width and script, without tags for what is no speech; and whether numbers are read in Chinese."""
     chinese = lang == "zh"
     if not text.isascii():
         text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)))
         if _HAS_HAN.search(text):
             text, chinese = _simplifier().convert(text), True
-    text = _TITLE.sub(r"\1", _NON_SPEECH.sub(" ", text.lower()))
-    text = _NUMBER.sub(lambda match: _spell_number(match, chinese), text)
+    return _TITLE.sub(r"\1", _NON_SPEECH.sub(" ", text.lower())), chinese
+
+
+def tokenize(text: str, lang: str = "") -> list[str]:
+    """Normalise written text. Without `lang`, digits are read as Chinese where the text has Chinese in it."""
+    text, chinese = _lowered(text, lang)
+    text = _AMPERSAND.sub(" 和 " if chinese else " and ", _HESITATION.sub(" uh ", text))
+    if _HAS_DIGIT.search(text):
+        text = NUMBER.sub(lambda match: f" {ways_to_say(match, chinese)[0]} ", text)
     return tidy_marks(_MARK_OF.get(token) or _FILLER_SPELLINGS.get(token, token) for token in _TOKEN.findall(text))
+
+
+def spoken_forms(text: str, lang: str = "") -> Iterator[list[str]]:
+    """For each number or hesitation tag in a text, the words that it may stand for; those of `tokenize` come first."""
+    text, chinese = _lowered(text, lang)
+    for match in NUMBER.finditer(text):
+        yield [" ".join(_TOKEN.findall(way)) for way in ways_to_say(match, chinese)]
+    for _ in _HESITATION.finditer(text):
+        yield ["uh", *sorted(FILLERS - {"uh"})]
 
 
 def tidy_marks(tokens: Iterable[str]) -> list[str]:
@@ -114,11 +106,20 @@ def words_of(tokens: Iterable[str]) -> list[str]:
     return [token for token in tokens if token not in _NO_WORDS]
 
 
-def scored_words(text: str, lang: str = "") -> list[str]:
-    """The words that count in WER: no pauses, fragments or unknown tokens."""
+def normalised_words(text: str, lang: str = "") -> list[str]:
     if _PLAIN.fullmatch(plain := text.lower()) and _FILLER_SPELLINGS.keys().isdisjoint(words := plain.split()):
         return words  # most references and hypotheses, several times sooner
-    return [token for token in tokenize(text, lang) if is_word(token) and token != UNKNOWN and token[-1] != "-"]
+    return words_of(tokenize(text, lang))
+
+
+def is_scored(word: str) -> bool:
+    return word != UNKNOWN and word[-1] != "-"
+
+
+def scored_words(text: str, lang: str = "") -> list[str]:
+    """The words that count in WER: no pauses, fragments or unknown tokens."""
+    words = normalised_words(text, lang)
+    return words if text.isascii() and "<" not in text and "-" not in text else list(filter(is_scored, words))
 
 
 def is_han(token: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,21 +12,32 @@ type Span = tuple[float, float]  # seconds
 
 LONGEST = 25.0  # fits a Whisper window, padding and all
 _BLOCK = 600 * RATE  # the detector holds several float copies of what it is given
+_SEARCHED_PAUSE, _DECAY = round(0.6 * RATE), round(0.1 * RATE)  # the latter lets the loud voice die away
+
+
+def _detect(samples: np.ndarray, start: int, end: int) -> list[tuple[int, int]]:
+    """The speech between two sample positions, from a detector that has heard nothing before."""
+    from faster_whisper.vad import VadOptions, get_speech_timestamps
+
+    # A low threshold: losing a quiet word costs more than keeping a cough.
+    options = VadOptions(0.35, None, 60, LONGEST, min_silence_duration_ms=150, speech_pad_ms=0)
+    return [
+        (first + found["start"], first + found["end"])
+        for first in range(start, end, _BLOCK)
+        for found in get_speech_timestamps(samples[first : min(end, first + _BLOCK)] / np.float32(32768), options)
+    ]
 
 
 @lru_cache(maxsize=2)
 def speech_in(entry: str) -> list[Span]:
     """Stretches of speech, split at every pause of 0.15 s or more."""
-    from faster_whisper.vad import VadOptions, get_speech_timestamps
-
-    # A low threshold: losing a quiet word costs more than keeping a cough.
-    options = VadOptions(0.35, None, 60, LONGEST, min_silence_duration_ms=150, speech_pad_ms=0)
     samples = read_recording(entry)
-    return [
-        ((first + found["start"]) / RATE, (first + found["end"]) / RATE)
-        for first in range(0, len(samples), _BLOCK)
-        for found in get_speech_timestamps(samples[first : first + _BLOCK] / np.float32(32768), options)
-    ]
+    found = _detect(samples, 0, len(samples))
+    # The detector adapts to a loud voice and then misses a quiet one, so each pause is searched again afresh.
+    for (_, start), (end, _) in list(pairwise([*found, (len(samples), len(samples))])):
+        if end - start > _SEARCHED_PAUSE:
+            found += _detect(samples, start + _DECAY, end)
+    return [(start / RATE, end / RATE) for start, end in sorted(found)]
 
 
 def within(spans: Iterable[Span], start: float, end: float) -> list[Span]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -32,6 +33,8 @@ class Majority(Estimator):
 @dataclass(repr=False, eq=False)
 class Shuffled(Linear):
     """Trained with the targets dealt out among the training people at random."""
+
+    uses_seed: ClassVar[bool] = True
 
     def _fit(self, samples: Sequence[Sample], targets: np.ndarray, context: FitContext) -> None:
         samples = [*samples, *context.dev]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -34,6 +34,9 @@ class FitContext:
 
 class Estimator(BaseEstimator, ABC):
     """Targets are class numbers or scores. Subclasses are dataclasses whose fields are their conf keys."""
+
+    learns_from_dev: ClassVar[bool] = True  # rather than picking an epoch on it
+    uses_seed: ClassVar[bool] = False
 
     def fit(self, samples: Sequence[Sample], targets: np.ndarray, context: FitContext) -> Self:
         self.classes_ = np.arange(context.classes)

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -32,6 +32,8 @@ class NeuralEstimator(Estimator):
     optimiser: str = "adam"
     patience: int = 0
     balance_classes: bool = False
+    learns_from_dev: ClassVar[bool] = False
+    uses_seed: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         check_positive(self, "epochs", "batch_size", "learning_rate")

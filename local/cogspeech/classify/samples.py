@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cogspeech.base import vad
-from cogspeech.base.audio import RATE, cut, read_recording, source_files
+from cogspeech.base.audio import RATE, cut, read_recording
 from cogspeech.base.ctm import TimedWord, pauses_after
 from cogspeech.base.datadir import DataDir, Utterance
 from cogspeech.base.stamps import size_and_time
 from cogspeech.base.text import SENTENCE_ENDS, pause_token
+from cogspeech.base.wav_scp import source_files
 from cogspeech.classify.store import Store
 
 SENTENCE_PAUSE = 0.5  # seconds; where nothing else says where sentences end

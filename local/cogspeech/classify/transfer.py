@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import load_file
 
 from cogspeech.asr import WEIGHTS
-from cogspeech.asr.network import load_weights, read_arguments
+from cogspeech.asr.network import load_weights, portable_arguments
 from cogspeech.base import compute
 from cogspeech.base.config import check_choice, check_positive
 from cogspeech.base.errors import UserError
@@ -61,8 +61,8 @@ class EncoderTransfer(NeuralEstimator):
     def _build(self, samples: Sequence[Sample], outputs: int, context: FitContext) -> torch.nn.Module:
         assert context.recogniser
         # Without its decoder and its tokens, which may be words.
-        arguments = vars(read_arguments(context.recogniser)) | {"decoder": None, "model_conf": {"ctc_weight": 1.0}}
-        arguments |= {"token_list": ["<blank>", "<sos/eos>"], "output_dir": "", "bpemodel": None, "specaug": None}
+        arguments = portable_arguments(context.recogniser) | {"decoder": None, "model_conf": {"ctc_weight": 1.0}}
+        arguments |= {"token_list": ["<blank>", "<sos/eos>"], "bpemodel": None, "specaug": None}
         checkpoint = context.recogniser / WEIGHTS
         self.source_: State = {"arguments": arguments, "fbank": context.fbank, "identity": fingerprint(checkpoint)}
         network = self._empty_network(outputs)

@@ -26,7 +26,7 @@ def read(path: Path, options: ReadOptions) -> Corpus:
     for transcript in _transcripts(path):
         recording = Recording(transcript.stem, transcript.stem, audio=audio.get(transcript.stem, ""))
         with gathering(corpus):
-            add_transcript(recording, transcript, corpus, options.lang)
+            add_transcript(recording, transcript, corpus, options)
             apply_tables(recording, rows, AD_LABELS, folders_below(transcript, path))
             corpus.recordings.append(recording)
     return corpus

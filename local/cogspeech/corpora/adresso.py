@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from cogspeech.corpora.challenge import AD_LABELS, apply_tables, folders_below, side_tables
-from cogspeech.corpora.corpus import Corpus, Note, ReadOptions, Recording
+from cogspeech.corpora.corpus import Corpus, Note, ReadOptions, Recording, Turn
 from cogspeech.corpora.fields import audio_in, files_in, gathering, walk
 from cogspeech.corpora.sheet import read_sheet
-from cogspeech.corpora.transcripts import turns_from_rows
+from cogspeech.corpora.transcripts.roles import PARTICIPANT, role_of
 
 
 def _sounds(root: Path) -> list[Path]:
@@ -22,7 +22,10 @@ def _add_turns(recording: Recording, table: Path | None, corpus: Corpus) -> None
         corpus.sources.append(table)
         rows = read_sheet(table, ("role", "start", "end"), {"speaker": "role", "begin": "start"})
         usable = [row for row in rows if row["role"] and 0 <= (row.number("start") or 0) < (row.number("end") or 0)]
-        recording.turns = turns_from_rows(usable, "", table, "", unit=0.001).turns
+        for row in usable:  # in milliseconds
+            start, end = ((row.number(column) or 0) / 1000 for column in ("start", "end"))
+            recording.turns.append(Turn(None, start, end, role_of(row["role"]) == PARTICIPANT))
+        recording.turns.sort(key=lambda turn: turn.start or 0)
         corpus.notes += [Note(recording.id, "left out", "a turn with no usable times")] * (len(rows) - len(usable))
     if not any(turn.participant for turn in recording.turns):
         recording.turns = []

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from cogspeech.base.errors import UserError, unknown
 from cogspeech.corpora.corpus import Corpus, Recording
 from cogspeech.corpora.fields import describe, files_in, gathering
 from cogspeech.corpora.sheet import Row, find_rows
@@ -19,11 +20,11 @@ AD_LABELS = {
 
 
 def side_tables(root: Path, corpus: Corpus) -> dict[str, Row]:
-    """Each recording's cells from every table below the root that has an id with a label or an MMSE."""
+    """Each recording's cells from every table below the root that has an id with a label, an MMSE, an age or a sex."""
     rows: dict[str, Row] = {}
     for path in files_in(root, ".txt", ".csv"):
         with gathering(corpus):
-            if table := find_rows(path, ("id", "label|mmse"), _ALIASES):
+            if table := find_rows(path, ("id", "label|mmse|age|sex"), _ALIASES):
                 corpus.sources.append(path)
             for row in table or []:
                 known = rows.setdefault(row["id"].removesuffix(".wav").casefold(), Row(row.where, {}))
@@ -37,6 +38,8 @@ def apply_tables(recording: Recording, rows: Mapping[str, Row], labels: Mapping[
     describe(recording, row, ["mmse"])
     in_folder = [labels[name] for name in folders if name in labels and not name.isdigit()]
     recording.label = in_folder[0] if in_folder else labels.get(row["label"].casefold(), "")
+    if row.value("label") and not recording.label:
+        raise UserError(f"{row.where}: {unknown('label', row['label'], labels)}")
     recording.fold = "test" if any(name.startswith("test") or name.endswith("-test") for name in folders) else "train"
 
 

@@ -23,7 +23,7 @@ def read(path: Path, options: ReadOptions) -> Corpus:
         name = transcript.stem if unique else "_".join(transcript.relative_to(path).with_suffix("").parts)
         recording = Recording(name, name)
         with gathering(corpus):
-            facts = add_transcript(recording, transcript, corpus, options.lang)
+            facts = add_transcript(recording, transcript, corpus, options)
             sounds = media.get(transcript.stem.casefold()) or media.get(facts.get("media", "").casefold(), [])
             if sounds := [sound for sound in sounds if unique or sound.parent.name == transcript.parent.name]:
                 recording.audio = str(sounds[0].absolute())

@@ -1,4 +1,4 @@
-"""A Common Voice locale: its official split or, as in Lin et al., a larger one that takes in other.tsv."""
+"""A Common Voice locale: its official split or, as in Lin et al., a larger one with all validated and other clips."""
 
 import csv
 import io
@@ -48,12 +48,16 @@ def read(path: Path, options: ReadOptions) -> Corpus:
     corpus = Corpus(speech_only=True)
     clips, seen = root.absolute() / "clips", set()
     present = set(os.listdir(clips))
-    for part in (TEST, DEV, TRAIN, *["other"] * (options.split == "paper")):
+    further = ("validated", "other") if options.split == "paper" else ()
+    for part in (TEST, DEV, TRAIN, *further):
         corpus.sources.append(table := root / f"{part}.tsv")
         for row in _rows(table) if table.exists() else []:
             name = row["path"] if row["path"] in present else row["path"] + ".mp3"
+            if part == "validated" and name in seen:  # it holds the official sets too
+                continue
             if name not in present:
                 corpus.leave_out(row["path"], "no such clip")
+                seen.add(name)
             elif name in seen:
                 corpus.leave_out(name, "a clip that is listed twice")
             else:

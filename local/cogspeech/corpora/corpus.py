@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+READ_AS, NOT_USED, LEFT_OUT = "read as", "not used", "left out"  # the commonest actions of the import report
+
 
 @dataclass(slots=True)
 class Turn:
@@ -15,10 +17,20 @@ class Turn:
     speaker: str = ""
 
 
+@dataclass(slots=True, frozen=True)
+class Note:
+    """A line of the import report."""
+
+    item: str
+    action: str
+    reason: str
+
+
 @dataclass(slots=True)
 class Transcript:
     turns: list[Turn] = field(default_factory=list)
-    facts: dict[str, str] = field(default_factory=dict)  # from headers: group, age, sex, mmse, media, retraces
+    facts: dict[str, str] = field(default_factory=dict)  # from CHAT's headers: group, age, sex, education, media...
+    notes: list[Note] = field(default_factory=list)  # how the file was read
 
 
 @dataclass(slots=True)
@@ -26,7 +38,7 @@ class Recording:
     id: str
     speaker: str
     turns: list[Turn] = field(default_factory=list)
-    audio: str = ""  # an absolute path, or a wav.scp pipe
+    audio: str = ""  # an absolute path, or a wav.scp entry
     label: str = ""
     fold: str = ""  # a name of the user's, or train, dev or test
     age: float | None = None
@@ -34,15 +46,7 @@ class Recording:
     education: float | None = None
     scores: dict[str, float] = field(default_factory=dict)
     retraces: int = 0
-
-
-@dataclass(slots=True)
-class Note:
-    """A line of the import report."""
-
-    item: str
-    action: str
-    reason: str
+    transcript: Path | None = None
 
 
 @dataclass
@@ -52,13 +56,18 @@ class Corpus:
     notes: list[Note] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # gathered, so that the user sees them in one pass
     sources: list[Path] = field(default_factory=list)  # the files and folders that were read
+    may_hold_copies: bool = False  # put together by hand, so one recording may be there under two names
 
     def leave_out(self, item: str, reason: str) -> None:
-        self.notes.append(Note(item, "left out", reason))
+        self.notes.append(Note(item, LEFT_OUT, reason))
 
 
-@dataclass
+@dataclass(frozen=True)
 class ReadOptions:
     lang: str = ""
     targets: tuple[str, ...] = ()
-    split: str = "official"  # Common Voice: `paper` adds other.tsv
+    split: str = "official"  # Common Voice: `paper` adds validated.tsv and other.tsv
+    participant: str = ""  # the speaker labels of the person assessed, with commas between them
+    examiner: str = ""  # those of everybody else
+    is_added: bool = False  # training data only, which may lack a target
+    drop_impossible_times: bool = False  # for a download, which its user should not have to edit

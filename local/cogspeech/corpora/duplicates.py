@@ -4,16 +4,12 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
-import numpy as np
-
-from cogspeech.base.audio import read_audio
 from cogspeech.base.datadir import DataDir
+from cogspeech.corpora.rhythm import sound_alike
 
 _SHINGLE = 4  # words
 _COMMON = 50  # a phrase in more recordings than this identifies none
-_RATE, _HOP = 8000, 80
 
 
 @dataclass
@@ -35,28 +31,6 @@ def _items(data: DataDir) -> Iterator[_Item]:
         )
 
 
-@lru_cache(maxsize=2000)
-def _rhythm(entry: str) -> np.ndarray:
-    """The fine rise and fall of loudness, which survives re-encoding, denoising and a change of level."""
-    samples = read_audio(entry, _RATE).astype(np.float32)
-    loudness = np.sqrt(np.square(samples[: len(samples) // _HOP * _HOP]).reshape(-1, _HOP).mean(axis=1))
-    if len(loudness) < 20:
-        return np.zeros(1, np.float32)
-    return (loudness - np.convolve(loudness, np.full(15, 1 / 15), "same")).astype(np.float32)
-
-
-def _sound_alike(first: str, second: str) -> bool:
-    """Whether the shorter recording matches the longer at some offset."""
-    short, long = sorted((_rhythm(first), _rhythm(second)), key=len)
-    size = len(short) + len(long)
-    products = np.fft.irfft(np.fft.rfft(long, size) * np.fft.rfft(short, size).conj(), size)
-    offset = int(products.argmax())
-    offset -= size * (offset >= len(long))
-    matched = long[max(0, offset) : offset + len(short)]
-    needed = 0.6 if len(short) > 1000 else 0.9  # a few words by two people can have much the same rhythm
-    return bool(products.max() > needed * np.linalg.norm(short) * np.linalg.norm(matched))
-
-
 def known_speakers(added: list[DataDir], own: list[DataDir]) -> dict[str, str]:
     """The speakers of `added` who have a recording that `own` has too, each with that recording's name there."""
     ours = sorted((item for data in own for item in _items(data)), key=lambda item: item.seconds)
@@ -76,7 +50,7 @@ def known_speakers(added: list[DataDir], own: list[DataDir]) -> dict[str, str]:
             fewer = min(len(item.shingles), len(other.shingles))
             if item.audio and other.audio:  # people who read the same text aloud are not the same person
                 worth_hearing = not fewer or shared[number] > 0.3 * fewer or (number in nearest and item.seconds > 20)
-                same = worth_hearing and _sound_alike(item.audio, other.audio)
+                same = worth_hearing and sound_alike(item.audio, other.audio)
             else:
                 same = fewer >= 10 and shared[number] > 0.8 * fewer
             if same:

@@ -2,21 +2,22 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 from cogspeech.base import audio
-from cogspeech.base.errors import UserError
-from cogspeech.base.labels import SCORE_RANGES
-from cogspeech.corpora.corpus import Corpus, Recording
+from cogspeech.base.errors import UserError, raise_all
+from cogspeech.base.labels import SCORE_RANGES, YEAR_RANGES
+from cogspeech.corpora.corpus import Corpus, ReadOptions, Recording
 from cogspeech.corpora.sheet import Row, plain_text
 from cogspeech.corpora.transcripts import read_transcript
 
+_RANGES = SCORE_RANGES | YEAR_RANGES
 _SEXES = {
-    **dict.fromkeys(("f", "female", "woman", "w", "女"), "female"),
-    **dict.fromkeys(("m", "male", "man", "男"), "male"),
+    **dict.fromkeys(("f", "female", "woman", "w", "女", "女性"), "female"),
+    **dict.fromkeys(("m", "male", "man", "男", "男性"), "male"),
 }
 
 
@@ -90,26 +91,38 @@ def find_file(row: Row, column: str, base: Path) -> Path | None:
     return Path(os.path.abspath(path))
 
 
-def describe(recording: Recording, row: Row, scores: Iterable[str]) -> None:
+def _possible_number(row: Row, column: str) -> float | None:
+    value = row.number(column)
+    if value is not None and column in _RANGES:
+        low, high = _RANGES[column]
+        if not low <= value <= high:
+            raise UserError(f"{row.where}: {column} {value:g} is outside {low} to {high}; empty it if it is missing")
+    return value
+
+
+def describe(recording: Recording, row: Row, scores: Sequence[str]) -> None:
     """Take demographics and scores from a row, where it has them."""
     sex = plain_text(row.value("sex"))
     recording.sex = _SEXES.get(sex, sex) or recording.sex
-    for column in ("age", "education"):
-        if (value := row.number(column)) is not None:
+    faults = []
+    for column in ("age", "education", *scores):
+        try:
+            value = _possible_number(row, column)
+        except UserError as error:
+            faults.append(str(error))
+            continue
+        if value is not None and column in YEAR_RANGES:
             setattr(recording, column, value)
-    for column in scores:
-        if (value := row.number(column)) is not None:
-            low, high = SCORE_RANGES.get(column, (value, value))
-            if not low <= value <= high:
-                raise UserError(
-                    f"{row.where}: {column} {value:g} is outside {low} to {high}; empty it if it is missing"
-                )
+        if value is not None and column in scores:
             recording.scores[column] = value
+    raise_all(list(dict.fromkeys(faults)))
 
 
-def add_transcript(recording: Recording, path: Path, corpus: Corpus, lang: str) -> dict[str, str]:
+def add_transcript(recording: Recording, path: Path, corpus: Corpus, options: ReadOptions) -> dict[str, str]:
     """Returns what the transcript's headers say. No model sees that unless a reader passes it on."""
-    transcript = read_transcript(path, recording.speaker, lang)
+    transcript = read_transcript(path, recording.speaker, options)
     recording.turns, recording.retraces = transcript.turns, int(transcript.facts.get("retraces", 0))
+    recording.transcript = path
+    corpus.notes += transcript.notes
     corpus.sources.append(path)
     return transcript.facts

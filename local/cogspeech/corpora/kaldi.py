@@ -1,23 +1,23 @@
 """A Kaldi data directory, or a folder of train, dev and test ones."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 
 from cogspeech.base.datadir import UNTRANSCRIBED, read_consistent
 from cogspeech.base.errors import UserError
-from cogspeech.base.study import DEV, TEST, TRAIN
+from cogspeech.base.study import TRAIN
 from cogspeech.base.text import tokenize
 from cogspeech.corpora.corpus import Corpus, ReadOptions, Recording, Turn
-
-_SET_NAMES = {"train": TRAIN, "dev": DEV, "valid": DEV, "test": TEST, "eval": TEST}
+from cogspeech.corpora.folds import split_named
 
 
 def _directories(root: Path) -> list[tuple[Path, str]]:
     if (root / "utt2spk").is_file():
         return [(root, "")]
     found = [folder for folder in sorted(root.iterdir()) if (folder / "utt2spk").is_file()]
-    return [(folder, _SET_NAMES.get(folder.name.lower(), "?")) for folder in found]
+    return [(folder, split_named(folder.name.lower()) or "?") for folder in found]
 
 
 def recognises(path: Path) -> bool:
@@ -32,7 +32,8 @@ def _absolute(entry: str, directory: Path) -> str:
         return next(filter(os.path.isfile, candidates), None)
 
     if not entry.endswith("|"):
-        return found(entry) or os.path.abspath(directory / entry)
+        name, offset = re.fullmatch(r"(.*?)(:\d+)?", entry).groups("")  # type: ignore[union-attr]
+        return found(entry) or (found(name) or os.path.abspath(directory / name)) + offset
     words = entry.split(" ")
     for index, word in enumerate(words):
         name = word.rstrip("|").strip("'\"")
@@ -53,6 +54,8 @@ def read(path: Path, options: ReadOptions) -> Corpus:
         data, problems = read_consistent(directory)
         corpus.problems += problems
         corpus.sources += [directory / name for name in ("wav.scp", "segments", "text", "utt2spk")]
+        data.audio = {name: _absolute(entry, directory) for name, entry in data.audio.items()}
+        data = data.with_channels_apart()
         for name, utterances in data.by_recording().items():
             turns = [
                 Turn(
@@ -64,6 +67,6 @@ def read(path: Path, options: ReadOptions) -> Corpus:
                 )
                 for u in utterances
             ]
-            audio = _absolute(data.audio[name], directory) if data.audio else ""
+            audio = data.audio.get(name, "")
             corpus.recordings.append(Recording(name, utterances[0].speaker, turns, audio, fold=part))
     return corpus

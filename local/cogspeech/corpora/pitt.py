@@ -44,9 +44,21 @@ def _visit_row(person: Row, visit: int) -> Row:
     return Row(person.where, {name: person[at] for name, at in columns.items() if at and person[at][:1] != "-"})
 
 
-def _group_in_sheet(person: Row, visit: int) -> str:
-    code = person.value(f"dx{visit + 1}") or person.value("basedx")
-    return _GROUP_CODES.get(code[:1], "") if code.isdigit() else code.lower()
+def _group(text: str) -> str:
+    """From @ID, or from a cell of the sheet. 'Memory' is MCI of memory alone."""
+    group = _GROUP_CODES.get(text[:1], f"code {text}") if text.isdigit() else text.replace(" ", "").lower()
+    return "mci" if group == "memory" else group
+
+
+def _groups_in_sheet(person: Row) -> dict[int, str]:
+    """By visit: `basedx` is visit 0, and `dx1` visit 1."""
+    columns = {0: "basedx"} | {int(name[2:]): name for name in person.cells if re.fullmatch(r"dx\d+", name)}
+    return {visit: _group(cell) for visit, name in columns.items() if (cell := person.value(name)) and cell[0] != "-"}
+
+
+def _latest_group(person: Row, visit: int) -> str:
+    so_far = {number: group for number, group in _groups_in_sheet(person).items() if number <= visit}
+    return so_far[max(so_far)] if so_far else ""
 
 
 def read(path: Path, options: ReadOptions) -> Corpus:
@@ -64,18 +76,17 @@ def read(path: Path, options: ReadOptions) -> Corpus:
             continue
         recording = Recording(transcript.stem, speaker)
         with gathering(corpus):
-            facts = add_transcript(recording, transcript, corpus, options.lang)
+            facts = add_transcript(recording, transcript, corpus, options)
             person = people.get(speaker, Row("", {}))
             describe(recording, _visit_row(person, int(visit)), ("mmse", "cdr"))
             # Pitt keeps the MMSE in CHAT's education field.
             header = {"age": facts.get("age", ""), "sex": facts.get("sex", ""), "mmse": facts.get("education", "")}
             describe(recording, Row(str(transcript), header), ["mmse"])
-            groups[recording.id] = facts.get("group", "").replace(" ", "").lower() or _group_in_sheet(
-                person, int(visit)
-            )
+            groups[recording.id] = _group(facts.get("group", "")) or _latest_group(person, int(visit))
             recording.audio = str(audio[recording.id].absolute()) if recording.id in audio else ""
             recordings.append(recording)
     ever_mci = {recording.speaker for recording in recordings if groups[recording.id] == "mci"}
+    ever_mci |= {speaker for speaker, person in people.items() if "mci" in _groups_in_sheet(person).values()}
     for recording in recordings:
         group = groups[recording.id]
         if recording.speaker in ever_mci:

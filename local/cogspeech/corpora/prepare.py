@@ -1,7 +1,6 @@
 """Stage 1: check a Corpus, and write it as Kaldi data directories."""
 
 import re
-import sys
 from collections import Counter, defaultdict
 from dataclasses import asdict
 from pathlib import Path
@@ -25,8 +24,10 @@ from cogspeech.base.study import (
 )
 from cogspeech.base.tables import write_table
 from cogspeech.base.text import SENTENCE_ENDS, is_han
-from cogspeech.corpora.corpus import Corpus, Note
-from cogspeech.corpora.duplicates import known_speakers
+from cogspeech.base.wav_scp import source_files
+from cogspeech.corpora.added import fit_to_study
+from cogspeech.corpora.copies import refuse_copies
+from cogspeech.corpora.corpus import READ_AS, Corpus, Note
 from cogspeech.corpora.folds import assign_folds
 from cogspeech.corpora.segmenting import to_utterances
 
@@ -53,7 +54,7 @@ def _collect(corpus: Corpus, source: Path) -> dict[str, DataDir]:
     kept = []
     for recording in corpus.recordings:
         try:
-            entry, duration = audio.probe(recording.audio, sys.executable) if recording.audio else ("", None)
+            entry, duration = audio.probe(recording.audio) if recording.audio else ("", None)
             utterances = to_utterances(recording, duration, corpus.notes) if entry or recording.turns else []
         except UserError as error:
             corpus.problems.append(str(error))
@@ -102,19 +103,6 @@ def _complete_sets(sets: dict[str, DataDir], corpus: Corpus, source: Path) -> No
             corpus.notes.append(Note(speaker, "shares speakers", f"the corpus has this speaker in train and {name}"))
 
 
-def _drop_known_people(sets: dict[str, DataDir], corpus: Corpus, study: Study) -> None:
-    known = known_speakers(list(sets.values()), [study.data(name) for name in study.sets])
-    for recording in corpus.recordings:
-        if recording.speaker in known:
-            reason = "the main corpus has a recording of this person under another name"
-            corpus.leave_out(f"{recording.id} (see {known[recording.speaker]})", reason)
-    corpus.recordings = [recording for recording in corpus.recordings if recording.speaker not in known]
-    for name, data in list(sets.items()):
-        sets[name] = data.subset(utterance for utterance in data.utterances if utterance.speaker not in known)
-        if not sets[name].utterances:
-            del sets[name]
-
-
 def _make_sortable(data: DataDir) -> None:
     if len({u.id for u in data.utterances}) == len(data.utterances) and data.speakers_sort_with_ids():
         return
@@ -130,6 +118,13 @@ def _is_punctuated(utterances: list[Utterance]) -> bool:
     return sum(token in SENTENCE_ENDS for u in utterances for token in u.tokens) * 200 > sum(
         len(u.tokens) for u in utterances
     )
+
+
+def _language(given: str, words: list[str], corpus: Corpus) -> str:
+    lang = given or ("zh" if 2 * sum(map(is_han, words)) > len(words) else "en")
+    grounds = "by --lang" if given else "by the transcripts' script" if words else "by default (see --lang)"
+    corpus.notes.append(Note(f"the language, {grounds}", READ_AS, lang))
+    return lang
 
 
 def _write_recordings(corpus: Corpus, root: Path) -> list[str]:
@@ -161,9 +156,11 @@ def prepare(corpus: Corpus, source: Path, root: Path, lang: str, fold_count: int
     folds = {} if corpus.speech_only or training_only else assign_folds(corpus, fold_count, source)
     if len(set(folds.values())) == 1 and not corpus.problems:
         corpus.problems.append(f"{source}: cross-validation needs two or more people, in different folds")
+    if corpus.may_hold_copies:
+        refuse_copies(corpus, sets.get(ALL, DataDir()), source)
     raise_all(corpus.problems)
     if apart_from:
-        _drop_known_people(sets, corpus, Study(apart_from))
+        fit_to_study(sets, corpus, Study(apart_from))
     elif corpus.speech_only:
         _complete_sets(sets, corpus, source)
     for name, data in sets.items():
@@ -176,10 +173,12 @@ def prepare(corpus: Corpus, source: Path, root: Path, lang: str, fold_count: int
     scores = [] if corpus.speech_only else _write_recordings(corpus, root)
     if folds:
         write_table(root / "spk2fold", folds)
-    write_rows(root / "import_report.tsv", ["item", "action", "reason"], map(asdict, corpus.notes))
-    sources = [str(path.absolute()) for path in corpus.sources] + audio.source_files(entries)
+    lang = _language(lang, words, corpus)
+    notes = dict.fromkeys(corpus.notes)
+    write_rows(root / "import_report.tsv", ["item", "action", "reason"], map(asdict, notes))
+    sources = [str(path.absolute()) for path in corpus.sources] + source_files(entries)
     write_lines(root / SOURCES, dict.fromkeys(sources))
-    write_lines(root / "audio_versions", map(size_and_time, audio.source_files(entries)))
+    write_lines(root / "audio_versions", map(size_and_time, source_files(entries)))
     traits = {
         "audio": bool(entries),
         "transcripts": any(u.flag != UNTRANSCRIBED for u in utterances),
@@ -187,5 +186,4 @@ def prepare(corpus: Corpus, source: Path, root: Path, lang: str, fold_count: int
         "labels": bool(scores) or any(recording.label for recording in corpus.recordings),
     }
     write_lines(root / "traits", (name for name, present in traits.items() if present))
-    lang = lang or ("zh" if 2 * sum(map(is_han, words)) > len(words) else "en")
     write_json(root / "corpus.json", {"lang": lang, "sets": sorted(sets)})

@@ -1,15 +1,20 @@
 """From a recording's turns to Kaldi utterances: only the participant's, each with times that fit the audio."""
 
+import math
+from dataclasses import replace
 from itertools import groupby
 
 from cogspeech.base import vad
 from cogspeech.base.datadir import UNTIMED, UNTRANSCRIBED, Utterance
 from cogspeech.base.errors import UserError
 from cogspeech.base.text import words_of
+from cogspeech.base.wav_scp import AudioSource
 from cogspeech.corpora.corpus import Note, Recording, Turn
+from cogspeech.corpora.transcripts.turns import can_be_said
 
 _SHORTEST = 0.01  # Kaldi refuses a segment of no length
 _ROUNDING = 0.0101  # an overshoot this small comes from times rounded to frames
+_MOST_TRIMMED = 0.5  # seconds; turns that share more are merged
 
 
 def _is_timed(turn: Turn) -> bool:
@@ -34,6 +39,28 @@ def _fill_gaps(turns: list[Turn], duration: float) -> list[tuple[Turn, bool]]:
     return filled
 
 
+def _without_overlaps(recording: str, placed: list[tuple[Turn, bool]], notes: list[Note]) -> list[tuple[Turn, bool]]:
+    """No sound may be in two of the participant's turns: it would be recognised, and counted, twice."""
+    result = [(replace(turn), timed) for turn, timed in placed]
+    in_order = sorted((turn for turn, timed in result if timed and not turn.id), key=lambda turn: turn.start or 0)
+    merged, previous = set(), None
+    for turn in in_order:
+        start, end = turn.start or 0.0, turn.end or math.inf
+        reached = (previous.end or math.inf) if previous else 0.0
+        if previous is None or start >= reached:
+            previous = turn
+        elif reached - start < min(_MOST_TRIMMED, (end - start) / 2):
+            notes.append(Note(recording, "trimmed", "a turn that overlaps the end of the participant's one before"))
+            turn.start, previous = reached, turn
+        else:
+            notes.append(Note(recording, "merged", "overlapping turns of the participant"))
+            previous.end = None if math.inf in (end, reached) else max(end, reached)
+            if turn.tokens is not None:
+                previous.tokens = [*(previous.tokens or []), *turn.tokens]
+            merged.add(id(turn))
+    return [(turn, timed) for turn, timed in result if id(turn) not in merged]
+
+
 def _detected_turns(recording: Recording, duration: float, notes: list[Note]) -> list[Turn]:
     spans = vad.phrases(vad.speech_in(recording.audio), 0, duration, gap=1.0)
     if not spans:
@@ -43,16 +70,25 @@ def _detected_turns(recording: Recording, duration: float, notes: list[Note]) ->
     return [Turn(None, round(start, 3), round(end, 3)) for start, end in spans]
 
 
+def _check_length(recording: Recording, turns: list[Turn], duration: float) -> None:
+    file = AudioSource.parse(recording.audio).location
+    if 2 * sum((turn.start or 0) > duration for turn in turns) > len(turns):
+        raise UserError(f"{file}: ends before most turns of '{recording.id}' start; are the times in seconds?")
+    words = sum(len(words_of(turn.tokens or [])) for turn in turns if not turn.id)
+    if not can_be_said(words, duration):
+        raise UserError(f"{file}: {duration:.1f} s cannot hold the {words} words of '{recording.id}'; is it whole?")
+
+
 def to_utterances(recording: Recording, duration: float | None, notes: list[Note]) -> list[Utterance]:
     turns = recording.turns or _detected_turns(recording, duration or 0.0, notes)
     if duration is not None and not any(map(_is_timed, turns)) and not all(turn.participant for turn in turns):
         notes.append(Note(recording.id, "kept whole", "no turn times, so its audio includes the other speakers"))
-    if duration is not None and 2 * sum((turn.start or 0) > duration for turn in turns) > len(turns):
-        raise UserError(
-            f"{recording.audio}: ends before most turns of '{recording.id}' start; are the times in seconds?"
-        )
+    if duration is not None:
+        _check_length(recording, turns, duration)
     placed = [(turn, True) for turn in turns] if duration is None else _fill_gaps(turns, duration)
     placed = [(turn, timed) for turn, timed in placed if turn.participant]
+    if duration is not None:
+        placed = _without_overlaps(recording.id, placed, notes)
     utterances = []
     for number, (turn, timed) in enumerate(placed, 1):
         speaker = turn.speaker or recording.speaker

@@ -4,24 +4,46 @@ import csv
 import io
 import math
 import re
+import sys
 import unicodedata
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from cogspeech.base.errors import UserError
-from cogspeech.base.files import read_text
+import chardet
 
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm")
+from cogspeech.base.errors import UserError
+from cogspeech.base.files import check_size
+from cogspeech.corpora.corpus import READ_AS, Note
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
 MAX_MEGABYTES = 200
 MAX_ROWS = 1_000_000
-_HEADER_WITHIN = 50
+_HEADER_WITHIN, _MOST_COLUMNS, _LONGEST_NAME = 50, 16_384, 200
 _MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "none", "missing", "unknown", "#n/a", "-", "--", "–", "—", ".", "?"}
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5"]
 
 type Lines = Iterable[tuple[int, list[str]]]
+
+
+def read_noting_encoding(path: Path, notes: list[Note]) -> str:
+    """A user's text file, as Excel, Notepad or Praat saved it."""
+    check_size(path, MAX_MEGABYTES)
+    content = path.read_bytes()
+    without_bullets = content.replace(b"\x15", b" ")  # CHAT's would make it look binary
+    encoding = chardet.detect(without_bullets, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), encoding or "utf-8").read()
+    except UnicodeError:
+        raise UserError(f"{path}: not readable as text; save it as UTF-8") from None
+    if encoding and not encoding.lower().startswith(("ascii", "utf-8")):
+        notes.append(Note(str(path), READ_AS, f"text in the encoding {encoding}"))
+    return text.removeprefix("\ufeff")
 
 
 def column_name(header: str) -> str:
@@ -92,9 +114,8 @@ def _workbook_sheets(path: Path) -> Iterator[Callable[[], Lines]]:
         yield lines
 
 
-def _text_readings(path: Path) -> Iterator[Callable[[], Lines]]:
-    text = read_text(path, MAX_MEGABYTES)
-    csv.field_size_limit(2**24)
+def _text_readings(text: str) -> Iterator[Callable[[], Lines]]:
+    csv.field_size_limit(sys.maxsize)
     for delimiter in ",\t;|":
 
         def lines(delimiter: str = delimiter) -> Lines:
@@ -110,7 +131,11 @@ def _text_readings(path: Path) -> Iterator[Callable[[], Lines]]:
         yield lines
 
 
-def _rows(path: Path, lines: Lines, header: list[str], names: Callable[[list[str]], list[str]]) -> Iterator[Row]:
+def _names(cells: list[str]) -> list[str]:
+    return [column_name(cell[:_LONGEST_NAME]) for cell in cells[:_MOST_COLUMNS]]
+
+
+def _rows(path: Path, lines: Lines, header: list[str]) -> Iterator[Row]:
     for count, (number, cells) in enumerate(lines):
         if count > MAX_ROWS:
             raise UserError(f"{path}: more rows than the limit of {MAX_ROWS:,}; split the table")
@@ -120,34 +145,41 @@ def _rows(path: Path, lines: Lines, header: list[str], names: Callable[[list[str
         if any(cells[len(header) :]):
             raise UserError(f"{path}:{number}: more cells than the header has; quote cells that hold the separator")
         is_comment = not any(cells[1:]) and "".join(cells).startswith("#")
-        if any(cells) and not is_comment and names(cells) != header:  # joined files repeat their header
-            yield Row(f"{path}:{number}", dict(zip(header, cells, strict=False)))
+        repeats_header = _names(cells[:1]) == header[:1] and _names(cells) == header  # as joined files do
+        if any(cells) and not is_comment and not repeats_header:
+            yield Row(f"{path}:{number}", dict(zip_longest(header, cells[: len(header)], fillvalue="")))
 
 
-def find_rows(path: Path, required: Iterable[str], aliases: Mapping[str, str] | None = None) -> list[Row] | None:
-    """The rows below the first line that has the required columns ('a|b' takes either); None without such a line."""
-    needs = [set(need.split("|")) for need in required]
-
-    def names(cells: list[str]) -> list[str]:
-        plain = [column_name(cell) for cell in cells]
-        return [name if (alias := (aliases or {}).get(name, name)) in plain else alias for name in plain]
-
-    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+def find_table(path: Path, is_header: Callable[[list[str]], bool], text: str | None = None) -> list[Row] | None:
+    """The rows below the first line whose column names pass `is_header`; None without such a line."""
+    is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
+    if text is None and not is_workbook:
+        text = read_noting_encoding(path, [])
     tables = []
-    for reading in _workbook_sheets(path) if is_workbook else _text_readings(path):
+    for reading in _workbook_sheets(path) if is_workbook else _text_readings(text or ""):
         lines = iter(reading())
         for number, cells in islice(lines, _HEADER_WITHIN):
-            if all(need & set(names(cells)) for need in needs):
-                header = names(cells)
-                if twice := next((name for name in header if name and header.count(name) > 1), None):
+            if is_header(header := _names(cells)):
+                if twice := next((name for name, count in Counter(header).items() if name and count > 1), None):
                     raise UserError(f"{path}:{number}: two columns mean '{twice}'; rename one")
-                tables.append(list(_rows(path, lines, header, names)))
+                tables.append(list(_rows(path, lines, header)))
                 break
         if tables and not is_workbook:
             break
     if len(filled := [rows for rows in tables if rows]) > 1:
         raise UserError(f"{path}: {len(filled)} sheets have these columns; put all the rows on one sheet")
     return (filled or tables)[0] if tables else None
+
+
+def renamed(rows: Iterable[Row], names: Mapping[str, str]) -> list[Row]:
+    return [Row(row.where, {names.get(column, column): cell for column, cell in row.cells.items()}) for row in rows]
+
+
+def find_rows(path: Path, required: Iterable[str], aliases: Mapping[str, str] | None = None) -> list[Row] | None:
+    """The table of a download, by its required columns ('a|b' takes either), with each alias under its meaning."""
+    needs, meanings = [set(need.split("|")) for need in required], aliases or {}
+    rows = find_table(path, lambda names: all(need & {meanings.get(n, n) for n in names} for need in needs))
+    return rows and renamed(rows, {alias: name for alias, name in meanings.items() if name not in rows[0].cells})
 
 
 def read_sheet(path: Path, required: Iterable[str], aliases: Mapping[str, str] | None = None) -> list[Row]:

@@ -1,28 +1,18 @@
 """A user's own corpus: a table with a row for each recording."""
 
-import re
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 from cogspeech.base.errors import UserError, unknown
 from cogspeech.base.labels import CONTROL_NAMES, SCORES
-from cogspeech.corpora import sheet
-from cogspeech.corpora.corpus import Corpus, Note, ReadOptions, Recording
+from cogspeech.base.wav_scp import one_channel
+from cogspeech.corpora import columns, sheet
+from cogspeech.corpora.corpus import NOT_USED, READ_AS, Corpus, Note, ReadOptions, Recording
 from cogspeech.corpora.fields import add_transcript, describe, find_file, gathering
+from cogspeech.corpora.table_checks import doubtful_labels, missing_codes, people_spelt_twice, whole
 
-_ALIASES = {
-    **dict.fromkeys(("recording_id", "recordingid", "session", "session_id"), "recording"),
-    **dict.fromkeys(("speaker_id", "speakerid", "participant", "participant_id", "subject", "subject_id"), "speaker"),
-    **dict.fromkeys(("patient", "patient_id", "person"), "speaker"),
-    **dict.fromkeys(("diagnosis", "dx", "class", "group"), "label"),
-    **dict.fromkeys(("audio_path", "audio_file", "wav"), "audio"),
-    **dict.fromkeys(("transcript_path", "transcript_file", "transcription"), "transcript"),
-    **dict.fromkeys(("cdrsob", "cdr_sb"), "cdr_sob"),
-    "gender": "sex",
-    "educ": "education",
-    "split": "fold",
-}
-_NOT_SCORES = {"recording", "speaker", "label", "audio", "transcript", "fold", "sex", "retraces", "asr", "punc", "cls"}
+_NOT_SCORES = {*columns.MEANINGS, "retraces", "asr", "punc", "cls", ""} - {"age", "education", *SCORES}
 
 
 def _table_in(path: Path) -> Path | None:
@@ -36,12 +26,15 @@ def recognises(path: Path) -> bool:
     return _table_in(path) is not None
 
 
-def _whole(text: str) -> str:
-    """A spreadsheet may save 3 as 3.0."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+def _audio_entry(row: sheet.Row, base: Path) -> str:
+    if not (path := find_file(row, "audio", base)):
+        return ""
+    if (channel := sheet.plain_text(row.value("channel"))) and channel not in columns.CHANNELS:
+        raise UserError(f"{row.where}: channel {channel}, but channels count from 1; write 1 or left, 2 or right")
+    return one_channel(str(path), columns.CHANNELS.get(channel, 0))
 
 
-def _read_row(row: sheet.Row, base: Path, scores: list[str], corpus: Corpus, lang: str) -> None:
+def _read_row(row: sheet.Row, base: Path, scores: list[str], corpus: Corpus, options: ReadOptions) -> None:
     if not row.value("audio") and not row.value("transcript"):
         corpus.leave_out(row["recording"] or row.where, "a row with no audio and no transcript")
         return
@@ -50,32 +43,17 @@ def _read_row(row: sheet.Row, base: Path, scores: list[str], corpus: Corpus, lan
     recording = Recording(
         row["recording"] or Path((row.value("audio") or row["transcript"]).replace("\\", "/")).stem,
         unicodedata.normalize("NFC", row["speaker"]),
-        label=_whole(sheet.plain_text(row.value("label") if row["label"].lower() != "none" else "none")),
-        fold=_whole(sheet.plain_text(row.value("fold")).replace(" ", "_")),
+        label=whole(sheet.plain_text(row.value("label") if row["label"].lower() != "none" else "none")),
+        fold=whole(sheet.plain_text(row.value("fold")).replace(" ", "_")),
     )
     corpus.recordings.append(recording)
     with gathering(corpus):
         describe(recording, row, scores)
     with gathering(corpus):
-        recording.audio = str(find_file(row, "audio", base) or "")
+        recording.audio = _audio_entry(row, base)
     if transcript := find_file(row, "transcript", base):
-        add_transcript(recording, transcript, corpus, lang)
-
-
-def _check_people(corpus: Corpus, rows: list[sheet.Row]) -> None:
-    """One person under two names would be trained on and tested on at once."""
-    spellings: dict[str, str] = {}
-    owners: dict[tuple[str, str], str] = {}
-    for row in rows:
-        name = row["speaker"]
-        key = re.sub(r"(?<!\d)0+(?=\d)", "", _whole(unicodedata.normalize("NFKC", name).casefold()))
-        if spellings.setdefault(key, name) != name:
-            corpus.problems.append(f"{row.where}: is speaker '{name}' also '{spellings[key]}'? Spell each one way")
-        files = row.value("audio"), row.value("transcript")
-        if any(files) and owners.setdefault(files, name) != name:
-            corpus.problems.append(
-                f"{row.where}: speakers '{name}' and '{owners[files]}' have the same files; keep one"
-            )
+        participant = row.value("participant_label") or options.participant
+        add_transcript(recording, transcript, corpus, replace(options, participant=participant))
 
 
 def _merge_control_names(corpus: Corpus) -> None:
@@ -85,19 +63,38 @@ def _merge_control_names(corpus: Corpus) -> None:
             recording.label = "control" if recording.label in names else recording.label
 
 
+def _rows_by_meaning(table: Path, options: ReadOptions, corpus: Corpus) -> list[sheet.Row]:
+    text = None if table.suffix.lower() in sheet.WORKBOOK_SUFFIXES else sheet.read_noting_encoding(table, corpus.notes)
+    if (rows := sheet.find_table(table, columns.is_header, text)) is None:
+        raise UserError(f"{table}: found no header row; it needs the columns: speaker; audio or transcript")
+    if not rows:
+        raise UserError(f"{table}: has no rows below its header; add one for each recording")
+    targets = [sheet.column_name(name) for name in options.targets]
+    meanings = columns.column_meanings(table, rows, targets)
+    for target in targets:
+        if target in _NOT_SCORES or (target not in meanings.values() and not options.is_added):
+            raise UserError(f"{table}: --targets: {unknown('score column', target, meanings.keys() - _NOT_SCORES)}")
+    unwanted = set(SCORES) - set(targets or SCORES)
+    used = {name: meaning for name, meaning in meanings.items() if meaning and meaning not in unwanted}
+    for name in meanings:
+        action, reason = (READ_AS, used[name]) if name in used else (NOT_USED, "a column")
+        corpus.notes.append(Note(f"column '{name}'", action, reason))
+    return [sheet.Row(row.where, {meaning: row[name] for name, meaning in used.items()}) for row in rows]
+
+
 def read(path: Path, options: ReadOptions) -> Corpus:
     table = _table_in(path)
     assert table
-    rows = sheet.read_sheet(table, ("speaker", "audio|transcript"), _ALIASES)
-    columns = {column for row in rows for column in row.cells}
-    targets = [sheet.column_name(name) for name in options.targets]
-    for name in targets:
-        if name not in columns - _NOT_SCORES:
-            raise UserError(f"{table}: --targets: {unknown('score column', name, columns - _NOT_SCORES)}")
-    corpus = Corpus(sources=[table])
+    corpus = Corpus(sources=[table], may_hold_copies=True)
+    rows = _rows_by_meaning(table, options, corpus)
+    scores = [sheet.column_name(name) for name in options.targets] or list(SCORES)
     for row in rows:
         with gathering(corpus):
-            _read_row(row, table.parent, targets or list(SCORES), corpus, options.lang)
-    _check_people(corpus, rows)
+            _read_row(row, table.parent, scores, corpus, options)
+    corpus.problems += people_spelt_twice(rows)
+    corpus.problems += [problem for score in scores for problem in missing_codes(rows, score)]
     _merge_control_names(corpus)
+    corpus.problems += doubtful_labels(corpus.recordings, table)
+    for sex in sorted({recording.sex for recording in corpus.recordings} - {"female", "male", ""}):
+        corpus.notes.append(Note(f"sex '{sex}'", NOT_USED, "by control_demographics, which knows f and m"))
     return corpus

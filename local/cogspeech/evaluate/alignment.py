@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cogspeech.base.text import UNKNOWN, is_scored
+
 GAP = 0  # the id of a missing side
 _SUBSTITUTION, _GAP_COST = 4, 3
 _BOTH, _INSERT, _DELETE, _DONE = range(4)
@@ -56,6 +58,37 @@ def _best_moves(said: np.ndarray, rows: np.ndarray, heard: np.ndarray, columns: 
         rows -= (move == _BOTH) | (move == _DELETE)
         columns -= (move == _BOTH) | (move == _INSERT)
     return np.array(path[::-1]).T
+
+
+def heard_outside_gaps(reference: Sequence[str], hypothesis: Sequence[str]) -> list[str]:
+    """The hypothesis, less what was heard over the reference's <unk> (any number of words) or a fragment (one)."""
+    heard, scale = np.array(hypothesis, str), len(hypothesis) + 1  # a free word costs 1, only to settle ties
+    gap, steps = _GAP_COST * scale, np.arange(scale)
+    costs = [gap * steps]  # (reference words + 1, hypothesis words + 1)
+
+    def prices(word: str) -> tuple[np.ndarray, int, int]:
+        """Of pairing this word with each one heard, of passing it over, and of a word heard after it."""
+        if is_scored(word):
+            return _SUBSTITUTION * scale * (heard != word), gap, gap
+        return np.ones(len(heard), int), 0, 1 if word == UNKNOWN else gap
+
+    for word in reference:
+        paired, deleted, inserted = prices(word)
+        row = costs[-1] + deleted
+        row[1:] = np.minimum(row[1:], costs[-1][:-1] + paired)
+        costs.append(np.minimum.accumulate(row - inserted * steps) + inserted * steps)
+    free, column = set(), len(hypothesis)
+    for number in range(len(reference), 0, -1):
+        word, row, above = reference[number - 1], costs[number], costs[number - 1]
+        paired, deleted, _ = prices(word)
+        while row[column] != above[column] + deleted:
+            column -= 1
+            is_paired = row[column + 1] == above[column] + paired[column]
+            if word == UNKNOWN or (is_paired and not is_scored(word)):
+                free.add(column)
+            if is_paired:
+                break
+    return [word for position, word in enumerate(hypothesis) if position not in free]
 
 
 def align(references: Sequence[list[str]], hypotheses: Sequence[list[str]]) -> Aligned:

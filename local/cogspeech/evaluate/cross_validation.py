@@ -8,7 +8,7 @@ from typing import Any
 from sklearn.base import clone
 
 from cogspeech.base.files import write_json
-from cogspeech.base.progress import Progress
+from cogspeech.base.progress import Progress, notice
 from cogspeech.classify.estimator import Estimator, FitContext
 from cogspeech.evaluate.folds import Task
 
@@ -17,6 +17,8 @@ def predict_fold(estimator: Estimator, task: Task, fold: str, context: FitContex
     """Fit a fresh copy of the estimator without one fold, and give a row for each of that fold's recordings."""
     samples, targets, classes = task.dataset.samples, task.targets, task.classes
     train, dev, test = task.split(fold)
+    surplus = task.surplus(fold, estimator.learns_from_dev)
+    train, dev = ([index for index in part if index not in surplus] for part in (train, dev))
     context = replace(context, dev=[samples[index] for index in dev], dev_targets=targets[dev])
     model = clone(estimator).fit([samples[index] for index in train], targets[train], context)
     tested = [samples[index] for index in test]
@@ -71,6 +73,8 @@ def run_share(
     share = [(fold, seed) for seed in range(seeds) for fold in task.test_folds][job - 1 :: jobs]
     progress = Progress(len(share))
     estimator.announce(task.dataset.samples)
+    if task.is_pooled:
+        notice("no fold holds two classes: AUC is pooled, and each fold's training classes are cut to the same sizes")
     _prepare(estimator, task, job, jobs)
     for done, (fold, seed) in enumerate(share):
 

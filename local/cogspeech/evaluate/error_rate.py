@@ -3,23 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import batched, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
 
-from cogspeech.base.jobs import cores
-from cogspeech.base.text import FILLERS, scored_words
 from cogspeech.evaluate.alignment import GAP, align
 from cogspeech.evaluate.bootstrap import ratio_interval
 
-_AT_ONCE = 5000
-_MOST_WORKERS = 4
 _VERDICTS = " SDI"
 
-type Texts = tuple[str, str, str, str]  # utterance, speaker, reference, hypothesis
-type Pair = tuple[str, str, list[str], list[str]]  # the same, with sclite's id and as words
+type Pair = tuple[str, str, list[str], list[str]]  # sclite's id, the speaker, the reference, the hypothesis
 
 
 @dataclass(slots=True)
@@ -152,42 +145,3 @@ def add_up(parts: Iterable[Counts]) -> Counts:
     for counts in parts:
         total.add(counts)
     return total
-
-
-class Scored(NamedTuple):
-    ref_trn: str
-    hyp_trn: str
-    alignments: str
-    tally: Tally
-    without_fillers: Tally
-
-
-def _score_some(texts: Sequence[Texts], metric: str, lang: str) -> Scored:
-    def units(text: str) -> list[str]:
-        words = scored_words(text, lang)
-        return list("".join(words)) if metric == "cer" else words
-
-    def fluent(words: list[str]) -> list[str]:
-        return [word for word in words if word not in FILLERS]
-
-    pairs = [(trn_id(key, who), who, units(said), units(heard)) for key, who, said, heard in texts]
-    block = plain = Block(pairs)
-    if metric == "wer" and not FILLERS.isdisjoint(block.words):
-        plain = Block([(key, who, fluent(said), fluent(heard)) for key, who, said, heard in pairs])
-    tally = Tally.of(block)
-    tally.confusions.update(block.confusions())
-    references = "".join(f"{' '.join(said)} ({key})\n" for key, _, said, _ in pairs)
-    hypotheses = "".join(f"{' '.join(heard)} ({key})\n" for key, _, _, heard in pairs)
-    return Scored(references, hypotheses, "".join(block.lines()), tally, Tally.of(plain))
-
-
-def score_texts(texts: Sequence[Texts], metric: str, lang: str) -> Iterator[Scored]:
-    """In order, a block of utterances at a time. Many blocks are shared out among the cores."""
-    blocks, score = list(batched(texts, _AT_ONCE)), partial(_score_some, metric=metric, lang=lang)
-    if (workers := min(cores(), len(blocks), _MOST_WORKERS)) == 1:
-        yield from map(score, blocks)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-
-    with ProcessPoolExecutor(workers) as pool:
-        yield from pool.map(score, blocks)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cogspeech.base.labels import control_class
 from cogspeech.base.stamps import build_stamp
-from cogspeech.base.study import Study
+from cogspeech.base.study import TEST, Study
 from cogspeech.classify import build_estimator
 from cogspeech.classify.datasets import Source, load_dataset
 from cogspeech.classify.store import Store
@@ -39,7 +39,19 @@ class Experiment:
         target = self.options["target"]
         added = [load_dataset(Study(root), target, self.source.for_added_corpus()) for root in self.paths("added")]
         own = load_dataset(self.study, target, self.source)
-        return Task.of(self.study, target, own, added, self.options["cross_corpus"] == "true")
+        parts = self._test_parts() if self.options["cross_corpus"] == "true" else None
+        return Task.of(self.study, target, own, added, parts)
+
+    def _encoder_groups(self) -> dict[str, list[str]]:
+        """The folds that each transferred encoder never heard, by its name. Empty for a model with no such encoder."""
+        recognisers = self.path("encoders")
+        return self.study.groups(int(build_stamp(recognisers).options["folds"])) if recognisers else {}
+
+    def _test_parts(self) -> dict[str, str]:
+        """Across corpora the study is one test set, or one for each encoder that heard a part of it."""
+        if len(groups := self._encoder_groups()) > 1:
+            return {fold: name for name, folds in groups.items() for fold in folds}
+        return dict.fromkeys(self.study.folds.values(), TEST)
 
     def context(self, fold: str | None) -> "FitContext":
         """For the model that is tested on one fold or, with None, fitted on everybody."""
@@ -49,9 +61,8 @@ class Experiment:
         control = control_class(classes)
         context = FitContext(len(classes), control=classes.index(control) if control else None, ngpu=self.ngpu)
         if (recognisers := self.path("encoders")) and (features := self.path("features")):
-            groups = self.study.groups(int(build_stamp(recognisers).options["folds"]))
-            context.recogniser = recognisers / next(
-                name for name in groups if fold is None or fold in groups[name] or len(groups) == 1
-            )
+            groups = self._encoder_groups()
+            unheard = (name for name in groups if fold in (None, name, *groups[name]) or len(groups) == 1)
+            context.recogniser = recognisers / next(unheard)
             context.fbank = build_stamp(features).conf
         return context

@@ -8,26 +8,12 @@ import numpy as np
 from cogspeech.base.labels import control_class
 from cogspeech.evaluate.bootstrap import interval, person_weights
 from cogspeech.evaluate.results import Result, Scorer
+from cogspeech.evaluate.roc import auc, fold_numbers
 
 type Metrics = dict[str, np.ndarray]
 type Rows = Sequence[Mapping[str, str]]  # of predictions.csv
 
 _PLAIN = {"auc", "mae", "mse", "rmse", "r2", "evs"}  # the rest are percentages
-
-
-def _auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The chance that a positive outscores a negative, a tie counting half."""
-    order = np.argsort(scores)
-    starts = np.flatnonzero(np.diff(scores[order], prepend=-np.inf))
-    ill, well = (np.add.reduceat((weights * side)[:, order], starts, axis=1) for side in (positive, ~positive))
-    return (ill * (well.cumsum(axis=1) - well / 2)).sum(axis=1) / (ill.sum(axis=1) * well.sum(axis=1))
-
-
-def roc_curve(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """False and true positive rates, at every threshold."""
-    _, level = np.unique(-scores, return_inverse=True)
-    well, ill = (np.append(0, np.bincount(level, side).cumsum()) for side in (~positive, positive))
-    return well / max(1, well[-1]), ill / max(1, ill[-1])
 
 
 def _classification(rows: Rows, classes: list[str], weights: np.ndarray) -> Metrics:
@@ -48,7 +34,9 @@ def _classification(rows: Rows, classes: list[str], weights: np.ndarray) -> Metr
         metrics["specificity"] = 100 * (weights @ (well & called_well)) / (weights @ well)
     scores = np.array([[float(row[f"p_{name}"]) for name in classes] for row in rows])
     tested = np.flatnonzero(truth.any(axis=0))
-    metrics["auc"] = np.mean([_auc(truth[:, n], scores[:, n], weights) for n in tested], axis=0)
+    for name, folds in (("auc", fold_numbers(rows)), ("auc_pooled", np.zeros(len(rows), int))):
+        areas = np.array([auc(truth[:, n], scores[:, n], folds, weights) for n in tested])
+        metrics[name] = np.nansum(areas, axis=0) / np.isfinite(areas).sum(axis=0)
     return metrics
 
 

@@ -13,6 +13,7 @@ from cogspeech.features.fbank import Fbank
 
 def extract(data: DataDir, fbank: Fbank, speed: float, job: int, jobs: int) -> Iterator[tuple[str, np.ndarray]]:
     """One job's share of the recordings, each decoded once. Shares are contiguous, so `jobs` changes no byte."""
+    data = data.with_channels_apart()
     recordings = list(data.by_recording().items())
     share = recordings[len(recordings) * (job - 1) // jobs : len(recordings) * job // jobs]
     progress = Progress(len(share))

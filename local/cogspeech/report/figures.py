@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 
 from cogspeech.base.files import read_rows
 from cogspeech.base.labels import control_class
-from cogspeech.evaluate.metrics import Rows, measure, roc_curve
+from cogspeech.evaluate.metrics import Rows
+from cogspeech.evaluate.roc import fold_numbers, roc_curve
 
 type Systems = dict[str, Path]  # by the name to show
 
@@ -54,20 +55,25 @@ def _square(x_label: str, y_label: str, lines: int) -> tuple[Figure, Any]:
     return figure, panel
 
 
-def _positive(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """Who is not a control, and the probability given to that. With no control class, the first stands in."""
+def _negative_class(rows: Rows) -> str:
+    """The control class or, with none, the first."""
     classes = [column[2:] for column in rows[0] if column.startswith("p_")]
-    negative = control_class(classes) or classes[0]
-    return np.array([row["truth"] != negative for row in rows]), 1 - np.array(
-        [float(row[f"p_{negative}"]) for row in rows]
-    )
+    return control_class(classes) or classes[0]
+
+
+def _positive(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+    """Who is outside the negative class, and the probability given to that."""
+    negative = _negative_class(rows)
+    is_positive = np.array([row["truth"] != negative for row in rows])
+    return is_positive, 1 - np.array([float(row[f"p_{negative}"]) for row in rows])
 
 
 def _roc(predictions: dict[str, Rows]) -> Figure:
     figure, panel = _square("1 - specificity", "sensitivity", len(predictions))
     for name, rows in predictions.items():
         style = ":" if name.startswith("control_") else "-"
-        panel.plot(*roc_curve(*_positive(rows)), style, label=f"{name} (AUC {measure(rows)['auc'][0]:.3f})")
+        false_alarms, hits = roc_curve(*_positive(rows), fold_numbers(rows))
+        panel.plot(false_alarms, hits, style, label=f"{name} (AUC {np.trapezoid(hits, false_alarms):.3f})")
     panel.legend(loc="upper left", bbox_to_anchor=(1.03, 1))
     return figure
 
@@ -115,7 +121,8 @@ def _figures(by_task: dict[str, Systems], recognisers: Systems) -> Iterator[tupl
         }
         real = {name: rows for name, rows in predictions.items() if not name.startswith("control_")}
         if task == "cls":
-            yield "roc", "ROC: the other classes against the control class", _roc(predictions)
+            negative = _negative_class(next(iter(predictions.values())))
+            yield "roc", f"ROC: everybody else against '{negative}', the mean of the folds' curves", _roc(predictions)
         if real and task == "cls":
             yield "calibration", "Calibration, out of fold", _calibration(real)
         elif real:

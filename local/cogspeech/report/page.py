@@ -11,6 +11,8 @@ from cogspeech.base.files import read_rows, write_text
 from cogspeech.report.sections import Block, Rows, Table, versions_section
 from cogspeech.report.verdicts import predicted_systems
 
+FIGURES = [f"figures/{name}.svg" for name in ("roc", "calibration", "training", "predicted_*")]
+
 
 def render(template: str, **values: Any) -> str:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
@@ -36,9 +38,6 @@ def write_report(workdir: Path, blocks: Sequence[Block], rows: Rows) -> None:
         by_task.setdefault(task, {})[f"{system}, {input_name}"] = directory
     trained = {(workdir / row["dir"]).parents[2] for row in rows if row["task"] == "asr"}
     figures = draw(by_task, {directory.name: directory for directory in sorted(trained)})
-    for pattern in ("roc.svg", "calibration.svg", "training.svg", "predicted_*.svg"):
-        for old in (workdir / "exp/figures").glob(pattern):
-            old.unlink()
     for name, _, svg in figures:
         write_text(workdir / "exp/figures" / name, svg)
     confusions = list(_confusions(by_task.get("cls", {})))

@@ -60,6 +60,8 @@ def corpus_section(study: Study) -> Iterator[Block]:
     yield from (Heading(2, "Corpus"), Table(["", "count"], list(corpus_counts(study).items())))
     if groups := demographics(study):
         yield Table(groups[0], groups[1:])
+    if warning := study.test_set_warning():
+        yield Paragraph(warning, True)
 
 
 def score_sections(rows: Rows, verdicts: Rows) -> Iterator[Block]:
@@ -89,7 +91,8 @@ def _control_section(verdicts: Rows) -> Iterator[Block]:
     yield Heading(3, "Against the controls")
     yield from (Paragraph(warning, True) for warning in warnings_of(verdicts))
     yield Paragraph(
-        f"How much {better} than each control's, on the same people. To beat one, the interval must lie above 0."
+        f"How much {better} than each control's, on the same people; a control below chance counts as at chance. "
+        "To beat one, the interval must lie above 0."
     )
     yield Table(
         ["system", "input", *controls], [[*key, *(row.get(c, "") for c in controls)] for key, row in gains.items()]

@@ -47,9 +47,20 @@ def asr_system(study: "Study", dump: Path, asr: Path, decode: Path, name: str) -
     )
 
 
+def add_channel_argument(parser: argparse.ArgumentParser, meaning: str) -> None:
+    meaning += ", from 1; by default all are mixed"
+    parser.add_argument("--channel", type=int, default=0, choices=range(1, 65), metavar="N", help=meaning)
+
+
+def add_speaker_arguments(parser: argparse.ArgumentParser) -> None:
+    for option, whose in (("--participant", "the assessed person's"), ("--examiner", "everybody else's")):
+        meaning = f"{whose} speaker labels, for transcripts that do not tell; commas between several"
+        parser.add_argument(option, default="", metavar="LABELS", help=meaning)
+
+
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="the folder that stage 8 writes: exp/model")
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE_OR_FOLDER")
-    channel = "the participant's channel, from 1; by default all are mixed"
-    parser.add_argument("--channel", type=int, default=0, choices=range(1, 65), metavar="N", help=channel)
+    add_channel_argument(parser, "the participant's channel")
+    add_speaker_arguments(parser)
     parser.add_argument("--ngpu", type=int, default=0, choices=[0, 1])

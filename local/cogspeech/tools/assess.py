@@ -19,37 +19,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(f"--{fact}", type=float, metavar="YEARS", help="for a model that adjusts for it")
 
 
-def _is_our_table(path: Path) -> bool:
-    with path.open("rb") as stream:
-        header = stream.readline(2**16)
-    return header.startswith(b"recording,") and b",input,refused,notes" in header
-
-
 def run(args: argparse.Namespace) -> int:
     from dataclasses import asdict
 
-    from cogspeech.assess import Model
+    from cogspeech.assess import Model, outputs
     from cogspeech.assess.assessment import DISCLAIMER
-    from cogspeech.assess.visits import pair_files
+    from cogspeech.assess.pairing import pair_files
+    from cogspeech.assess.visits import Given
     from cogspeech.base.files import write_json, write_rows, write_text
 
     model, recordings = Model(args.model, args.ngpu), pair_files(args.files)
     for files in recordings:  # an earlier run may have left its table among the recordings
-        files.paths = [p for p in files.paths if not (p.suffix.lower() == ".csv" and p.is_file() and _is_our_table(p))]
+        files.paths = [
+            p for p in files.paths if not (p.suffix.lower() == ".csv" and p.is_file() and outputs.is_our_table(p))
+        ]
     recordings = [files for files in recordings if files.paths]
     read = {path.resolve() for files in recordings for path in files.paths}
     for output in filter(None, (args.csv, args.json, args.html)):
         if output.resolve() in read or output.is_dir() or output.resolve().is_relative_to(args.model.resolve()):
             raise UserError(f"{output}: is a folder, an input or part of the model; name a new file")
+        outputs.check_replaceable(output)
+    given = Given(args.channel, args.participant, args.examiner, {"age": args.age, "education": args.education})
     results = []
     for files in recordings:
-        results.append(result := model.try_files(files, args.channel, {"age": args.age, "education": args.education}))
+        results.append(result := model.try_files(files, given))
         print(*result.summary(), sep="\n", flush=True)
     cautions = list(filter(None, [DISCLAIMER, model.manifest["caveat"]]))
     print(*cautions, sep="\n")
     if args.csv:
         rows = [result.row() for result in results]
         columns = dict.fromkeys([*model.columns(), *(column for row in rows for column in row)])
+        if kept := outputs.keep_if_extended(args.csv, columns):
+            print(f"{args.csv} had other columns, and is kept as {kept}")
         write_rows(args.csv, list(columns), rows, delimiter=",")
     if args.json:
         described = [asdict(result) for result in results]

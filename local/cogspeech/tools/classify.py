@@ -26,8 +26,11 @@ def _fit(args: argparse.Namespace) -> None:
     from cogspeech.evaluate.cross_validation import run_share
 
     experiment = Experiment(args.directory, args.ngpu)
-    task, seeds = experiment.task, int(experiment.options["seeds"])
-    run_share(experiment.estimator(), task, seeds, experiment.context, args.directory, args.job, args.jobs)
+    task, estimator, seeds = experiment.task, experiment.estimator(), int(experiment.options["seeds"])
+    if seeds > 1 and not estimator.uses_seed:
+        notice(f"--seeds {seeds} does not apply: this model has no randomness, so it runs once")
+        seeds = 1
+    run_share(estimator, task, seeds, experiment.context, args.directory, args.job, args.jobs)
     if args.job == 1:
         left_out = ({"recording": name, "reason": reason} for name, reason in task.dataset.left_out.items())
         write_rows(args.directory / "left_out.tsv", ["recording", "reason"], left_out)
@@ -39,6 +42,8 @@ def _score(out: Path) -> None:
     options, by_seed = build_stamp(out).options, []
     for seed in range(int(options["seeds"])):
         folds = [read_json(path) for path in sorted((out / "folds").glob(f"[0-9]*.seed{seed}.json"))]
+        if not folds:  # a model with no randomness has run once
+            break
         rows, attention = (
             sorted((item for fold in folds for item in fold[part]), key=lambda item: item["recording"])
             for part in ("rows", "attention")

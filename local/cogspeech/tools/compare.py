@@ -83,11 +83,11 @@ def _report(first: Path, second: Path, metric: str) -> Iterator[str]:
         a, b, low, high = (f"{figure:.{digits}f}" for figure in (found.first, found.second, found.low, found.high))
         better = "A" if (found.value > 0) == (name in ("f1", "accuracy", "auc")) else "B"
         verdict = "no significant difference" if found.low <= 0 <= found.high else f"{better} is better"
-        test = f"[{low}, {high}], p = {found.p:.3f}" if found.n > 1 else "(too few to test)"
-        yield (
-            f"  {name.upper():<9}A {a}, B {b}, A - B {found.value:+.{digits}f} {test}, {found.n} {unit}"
-            + f": {verdict}" * (found.n > 1)
-        )
+        line = f"  {name.upper():<9}A {a}, B {b}, A - B {found.value:+.{digits}f}"
+        if found.enough_people:
+            yield f"{line} [{low}, {high}], p = {found.p:.3f}, {found.n} {unit}: {verdict}"
+        else:
+            yield f"{line} (too few people to test), {found.n} {unit}"
     ours, theirs = _settings(first), _settings(second)
     for key in sorted(ours.keys() | theirs.keys()):
         if ours.get(key) != theirs.get(key):

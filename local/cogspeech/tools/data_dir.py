@@ -6,9 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 from cogspeech.base.datadir import TABLES, DataDir, read_consistent, read_data_dir
+from cogspeech.base.datadir_checks import OPTIONAL_TABLES, kaldi_faults, keys_of
 from cogspeech.base.errors import UserError, raise_all
 from cogspeech.base.study import hold_out
-from cogspeech.base.tables import read_optional_table, read_table
+from cogspeech.base.tables import read_table, write_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,28 +31,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _validate(directory: Path) -> None:
     data, problems = read_consistent(directory)
-    for name in TABLES:
-        if (keys := list(read_optional_table(directory / name))) != sorted(keys):
-            problems.append(f"{directory / name}: not sorted; run utils/fix_data_dir.sh")
-    listed = {(u, speaker) for speaker, ids in read_optional_table(directory / "spk2utt").items() for u in ids.split()}
-    if listed != set(read_table(directory / "utt2spk").items()):
-        problems.append(f"{directory / 'spk2utt'}: missing, or at odds with utt2spk; run utils/fix_data_dir.sh")
-    if not data.speakers_sort_with_ids():
-        problems.append(f"{directory / 'utt2spk'}: sorts differently by speaker; start each id with its speaker's")
-    raise_all(problems)
+    raise_all([*problems, *kaldi_faults(directory, data)])
     print(f"{directory}: valid, {len(data.utterances)} utterances")
 
 
 def _fix(directory: Path) -> None:
     data, problems = read_consistent(directory)
+    optional = {name: read_table(directory / name) for name in OPTIONAL_TABLES if (directory / name).exists()}
+    if "feats.scp" in optional:
+        problems += [f"no features for '{u.id}'" for u in data.utterances if u.id not in optional["feats.scp"]]
+        data = data.subset(utterance for utterance in data.utterances if utterance.id in optional["feats.scp"])
     if not data.utterances:
         raise_all([*problems, f"{directory}: no utterance is in every table, so nothing was changed"])
     backup = directory / ".backup" / str(len(list(directory.glob(".backup/*"))) + 1)
     backup.mkdir(parents=True)
-    for name in TABLES:
+    for name in {*TABLES, *optional}:
         if (directory / name).exists():
             shutil.copy2(directory / name, backup)
     data.write(directory)
+    keys = keys_of(data)
+    for name, table in optional.items():
+        kept = keys[OPTIONAL_TABLES[name][0]]
+        if kept <= table.keys():
+            write_table(directory / name, {key: table[key] for key in kept})
+        else:
+            print(f"{directory / name}: lacks lines, and is removed; make it again")
+            (directory / name).unlink(missing_ok=True)
     print(f"{directory}: kept {len(data.utterances)} utterances, {len(problems)} faults; the old files are in {backup}")
 
 

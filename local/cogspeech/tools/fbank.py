@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 from cogspeech.base.ark import join_shards, write_shard
-from cogspeech.base.audio import source_files
 from cogspeech.base.datadir import read_data_dir
 from cogspeech.base.files import write_lines
 from cogspeech.base.stamps import SOURCES
 from cogspeech.base.tables import read_table
+from cogspeech.base.wav_scp import source_files
 from cogspeech.features.extract import extract
 from cogspeech.features.fbank import Fbank
 from cogspeech.tools._shared import add_job_arguments, conf_of

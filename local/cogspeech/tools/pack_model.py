@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from cogspeech.assess.card import model_card
-from cogspeech.assess.packing import Punctuation, keeps_rare_words, pack
+from cogspeech.assess.packing import Punctuation, keeps_rare_words, pack, system_name
 from cogspeech.assess.storage import NOT_PACKED
 from cogspeech.base.files import read_rows, write_lines
 from cogspeech.base.privacy import MIN_PEOPLE
@@ -38,8 +38,11 @@ def _write_card(args: argparse.Namespace, experiments: list[Experiment]) -> None
     directories = [*(experiment.directory for experiment in experiments), *args.controls]
     rows = [row | {"dir": str(directory)} for directory in directories for row in read_rows(directory / SCORES)]
     first = experiments[0]
+    for row in rows:  # a recogniser's tag is made from its options, paths included
+        row["system"] = system_name(first) if row["system"] == first.options["system"] else row["system"]
+        row["input"] = row["input"].partition(":")[0]
     corpora = " and ".join(map(_corpus_name, [first.study.root, *first.paths("added")]))
-    card = model_card(first.options["system"], corpora, first.study, rows, judge(Path(), rows), args.caveat)
+    card = model_card(system_name(first), corpora, first.study, rows, judge(Path(), rows), args.caveat)
     write_lines(args.directory / "README.md", markdown(card))
 
 
@@ -47,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
     experiments, out = [Experiment(directory, args.ngpu) for directory in args.systems], args.directory
     study, confs = experiments[0].study, [experiments[0].stamp.conf]
     for part in out.iterdir():  # of an interrupted try
-        if part.is_dir() and part.name not in ("log", ".replaced"):
+        if part.is_dir() and part.name != "log":
             shutil.rmtree(part)
     recogniser = punctuation = None
     if args.decode:  # the first cross-fitted models: their errors are like those that the classifier learned from

@@ -14,8 +14,9 @@ from cogspeech.base.files import read_rows, replacing, write_rows
 from cogspeech.base.study import set_name
 from cogspeech.base.tables import read_table
 from cogspeech.base.text import scored_words
-from cogspeech.evaluate.error_rate import Counts, Scored, Tally, Texts, add_up, score_texts
+from cogspeech.evaluate.error_rate import Counts, Tally, add_up
 from cogspeech.evaluate.results import Scorer, write_results
+from cogspeech.evaluate.scoring import Scored, Texts, score_texts
 
 _ERRORS_LISTED = 1000
 

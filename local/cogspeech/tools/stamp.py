@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--inputs", nargs="*", action="extend", default=[], type=Path)
     parser.add_argument("--path", nargs="*", action="extend", default=[], metavar="NAME=PATH", help="for the jobs")
     parser.add_argument("--precious", action="store_true", help="move old files aside instead of deleting them")
+    parser.add_argument("--passed-on", action="store_true", help="and keep those outside the directory")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -50,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     if built and stage < first:
         raise UserError(f"{directory} is stale ({why}); run again with --stage {stage}")
     resumed = (directory / stamps.PENDING).exists()
-    aside = stamps.begin(directory, wanted, args.precious)
+    aside = stamps.begin(directory, wanted, args.precious, args.passed_on)
     action = (
         f"rebuilding {directory}: {why}"
         if built

@@ -11,7 +11,7 @@ from cogspeech.tools._shared import add_model_arguments
 
 if TYPE_CHECKING:
     from cogspeech.assess import Model
-    from cogspeech.assess.visits import Files
+    from cogspeech.assess.pairing import Files
 
 _SUFFIXES = {"text": ".txt", "ctm": ".ctm", "chat": ".cha"}
 
@@ -24,11 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _lines(model: "Model", files: "Files", args: argparse.Namespace) -> Iterable[str]:
     from cogspeech.assess.transcript import chat_lines, sentences_with_times
-    from cogspeech.assess.visits import open_visit
+    from cogspeech.assess.visits import Given, read_visit
     from cogspeech.base.ctm import ctm_lines
 
-    with open_visit(files, model.lang, args.channel) as visit:
-        tokens, words = model.recognise(visit)
+    visit = read_visit(files, model.lang, Given(args.channel, args.participant, args.examiner))
+    tokens, words = model.recognise(visit)
     sentences, name = sentences_with_times(tokens, None, words, []), "_".join(files.name.split())
     if args.format == "ctm":
         return ctm_lines({name: words})
@@ -40,7 +40,7 @@ def _lines(model: "Model", files: "Files", args: argparse.Namespace) -> Iterable
 
 def run(args: argparse.Namespace) -> int:
     from cogspeech.assess import Model
-    from cogspeech.assess.visits import pair_files
+    from cogspeech.assess.pairing import pair_files
     from cogspeech.base.files import write_lines
 
     model, failed = Model(args.model, args.ngpu), False

@@ -10,28 +10,12 @@ _REPEAT = re.compile(r"\[x\s*(\d{1,2})\]", re.IGNORECASE)
 RETRACE = re.compile(r"\[/(?:/{1,2}|-|\?)?\]")
 _PAUSE = re.compile(r"\((?:(\.{1,3})|(?:(\d+):)?(\d+\.\d*|\.\d+))\)")
 _ENDING = re.compile(r"(\+[^\w\s]*[.?!]|[.?!,;„‡。，？！]+)[”\"]?$")
+# Conversation analysis writes ((comments)) and breaths.
+_NO_WORD = re.compile(r"\(\([^()]*\)\)|(?<!\S)(?:[.∙·]h+|hh+)(?!\S)")
 _STUTTER = re.compile("↫[^↫]*↫")
 # Overlap brackets, stress, lengthening, tone and voice marks that CHAT writes inside words.
 _DECORATION = re.compile(r"[⌈⌉⌊⌋]\d?|[\x01\x02():^ˈˌἩΫ∙·⁇¹²³⁴-⁹#]")
-_OLD_FILLERS = {
-    "uh",
-    "um",
-    "er",
-    "eh",
-    "ah",
-    "hm",
-    "mm",
-    "uhm",
-    "erm",
-    "hmm",
-    "umm",
-    "oh",
-    "huh",
-    "mhm",
-    "嗯",
-    "呃",
-    "啊",
-}
+_OLD_FILLERS = set("uh um er eh ah hm mm uhm erm hmm umm oh huh mhm 嗯 呃 啊".split())
 _UNINTELLIGIBLE = {"xxx", "yyy", "www", "xx", "yy"}
 
 
@@ -72,7 +56,7 @@ def spoken_tokens(tier: str, lang: str = "") -> list[str]:
     tokens: list[str] = []
     opened: list[int] = []
     scope = 0  # where the last word or <group> began: that is what a bracket code applies to
-    for item in _ITEM.findall(tier):
+    for item in _ITEM.findall(_NO_WORD.sub(" ", tier)):
         if item == "<":
             opened.append(len(tokens))
         elif item == ">":

@@ -1,0 +1,189 @@
+"""Titles, `Key: value` fields and footers around the turns of a plain text."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from cogspeech.corpora.transcripts.lines import Draft, Line
+from cogspeech.corpora.transcripts.roles import EXAMINER, plain_name
+from cogspeech.corpora.transcripts.spoken import NOTE
+from cogspeech.corpora.transcripts.times import STAMP_IN_TEXT
+
+# Structure finds most headers. These words settle the ones that read like speech.
+_REMARKS = r"notes?|comments?|remarks?|observations?|impression|summary|history|diagnosis|[备備][注註]"  # may run on
+_PAPERWORK = re.compile(
+    rf"\b(?:{_REMARKS}|dx|mmse|moca|cdr|score|id|"
+    r"name|age|sex|gender|education|date|dob|duration|location|setting|task|title|file|visit|session|study|"
+    r"transcri\w+|record(?:ed|ing)|interview|keywords)\b"
+    r"|[诊診][断斷]|[备備][注註]|[记記][录錄]|[转轉][录錄写寫]|逐字稿|[编編][号號]|姓名|年[龄齡]|性[别別]|日期|任[务務]",
+    re.IGNORECASE,
+)
+_FOOTER = re.compile(
+    r"(?:transcri(?:bed|ption|pt) (?:by|from|end|stop)|end of (?:the )?(?:transcri|record|interv))", re.I
+)
+_SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’)\]]*$")
+_SHORT_VALUE = 3  # words
+
+
+def _length(text: str) -> float:
+    """In words; two Chinese characters make one."""
+    return max(len(text.split()), len(re.findall("[一-鿿]", text)) / 2)
+
+
+def _words_only(line: Line) -> str:
+    text = unicodedata.normalize("NFKC", line.text or "")
+    return STAMP_IN_TEXT.sub("", NOTE.sub("", NOTE.sub("", text))).strip()
+
+
+def _is_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text)) and _length(text) >= _SHORT_VALUE
+
+
+def _is_only_a_note(line: Line) -> bool:
+    return not line.speaker and line.after_blank and bool(NOTE.fullmatch(line.text or ""))
+
+
+def _is_name_or_number(text: str) -> bool:
+    words = text.split()
+    if not 0 < len(words) <= _SHORT_VALUE + 1 or _SENTENCE_END.search(text) or "?" in text:
+        return False
+    has_digits = any(map(str.isdigit, text)) and not any(word.isalpha() and word.islower() for word in words)
+    return has_digits or (len(words) > 1 and text.istitle())
+
+
+def _is_heading(text: str, speech_is_upper: bool) -> bool:
+    """Short, with no sentence end, and in capitals or about the paperwork."""
+    if _SENTENCE_END.search(text) or text.endswith((",", "，")) or _length(text) > 12:
+        return False
+    words = re.findall(r"[A-Za-z]{3,}", text)
+    capitals = sum(word[0].isupper() for word in words)
+    in_capitals = capitals > max(1, len(words) / 2) or (
+        capitals == 1 and any(map(str.isdigit, text)) and len(words) < 3
+    )
+    if text.isupper():
+        in_capitals = not speech_is_upper and len(words) > 1
+    has_code = re.search(r"\b[A-Za-z]+[-_]?\d+\b|\d+[-/.]\d+[-/.]\d+", text)
+    return bool(in_capitals or has_code or (_PAPERWORK.search(text) and not text.islower()))
+
+
+class _Page:
+    """A text's lines as three parts: what stands above the speech, the speech, and what stands below it."""
+
+    def __init__(self, draft: Draft, lines: Sequence[Line]) -> None:
+        self.draft, self.lines, self.cast = draft, lines, draft.cast
+        self.speech_is_upper = 2 * sum((line.text or "").isupper() for line in lines) > len(lines)
+        self.fields = {number for number, line in enumerate(lines) if self._has_paperwork_key(line)}
+        self.fields |= self._speakers_named_in_the_header()
+        self.turns = self._labelled_turns()
+
+    def _has_paperwork_key(self, line: Line) -> bool:
+        is_told = plain_name(line.speaker) in self.cast.participant | self.cast.examiner
+        return bool(_PAPERWORK.search(line.speaker.replace("_", " "))) and not is_told
+
+    def _runs_on(self, field: Line) -> bool:
+        """Whether the unlabelled lines right below a field are its text."""
+        return bool(re.search(_REMARKS, field.speaker, re.IGNORECASE)) and (bool(self.turns) or not field.text)
+
+    def _is_heading(self, line: Line) -> bool:
+        return not line.speaker and line.start is None and _is_heading(_words_only(line), self.speech_is_upper)
+
+    def _speakers_named_in_the_header(self) -> set[int]:
+        """'Participant: P01' is a field, and so is 'Interviewer: Ada' in a first paragraph that has others."""
+        first_paragraph = next((n for n, line in enumerate(self.lines) if n and line.after_blank), 0)
+        has_fields = any(number < first_paragraph for number in self.fields)
+        named = set()
+        for number, line in enumerate(self.lines):
+            text = _words_only(line)
+            if not self.cast.is_speaker(line.speaker) or number in self.fields:
+                continue
+            is_short = 0 < _length(text) <= _SHORT_VALUE and not _SENTENCE_END.search(text)
+            in_the_block = has_fields and number < first_paragraph and is_short
+            if line.start is not None or not (in_the_block or _is_name_or_number(text)):
+                break
+            named.add(number)
+        return named
+
+    def _labelled_turns(self) -> list[int]:
+        """A label is a speaker's if it says so, comes with a time, or comes back."""
+        labelled = [(n, line) for n, line in enumerate(self.lines) if line.speaker and n not in self.fields]
+        counts = Counter(plain_name(line.speaker) for _, line in labelled)
+        turns = []
+        for number, line in labelled:
+            is_timed = line.start is not None and not (line.stamp_is_last and not line.text)
+            if is_timed or self.cast.is_speaker(line.speaker) or counts[plain_name(line.speaker)] > 1:
+                turns.append(number)
+        if not turns and self.lines and self.lines[-1].speaker and all(line.speaker for line in self.lines):
+            return [number for number, line in labelled if _is_sentence(line.text or "")]  # each speaks once
+        return turns
+
+    def _start_of_labelled_speech(self) -> int:
+        """All above the first turn is a title, but for an examiner who opens the talk and is not heard again."""
+        first = self.turns[0]
+        for number, line in enumerate(self.lines[:first]):
+            if not _is_sentence(line.text or "") or number in self.fields or _PAPERWORK.search(line.text or ""):
+                continue
+            if not any(above.speaker for above in self.lines[: number + 1]):
+                raise self.draft.error(line, "text before the first speaker label; label it, or put it in [brackets]")
+            has_examiner = any(self.cast.role(self.lines[n].speaker) == EXAMINER for n in self.turns)
+            if line.speaker and number == first - 1 and not has_examiner:
+                return number
+        return first
+
+    def _start_of_unlabelled_speech(self) -> int:
+        for number, (line, below) in enumerate(pairwise(self.lines)):
+            text, stands_apart = line.text or "", below.after_blank or bool(below.speaker) or below.start is not None
+            if line.speaker:
+                is_value = not _is_sentence(text) and _length(text) <= 2 * _SHORT_VALUE
+                is_header = number in self.fields or is_value or (number > 0 and stands_apart)
+            else:
+                is_header = self._is_heading(line) and (stands_apart or text.istitle())
+            if not is_header or self._runs_on(line):
+                return number
+        return max(0, len(self.lines) - 1)
+
+    def _end_of_speech(self, start: int) -> int:
+        """Where a last block of fields, or a footer, starts."""
+        for number in range(len(self.lines) - 1, max([start, *self.turns]), -1):
+            line, text = self.lines[number], self.lines[number].text or ""
+            is_value = line.speaker and 0 < _length(text) <= _SHORT_VALUE and not _SENTENCE_END.search(text)
+            is_footer = (line.after_blank and self._is_heading(line)) or (not line.speaker and _FOOTER.match(text))
+            if not (number in self.fields or is_value or is_footer or _is_only_a_note(line)):
+                return number + 1
+        return max([start, *self.turns]) + 1
+
+    def _speech(self, start: int, end: int) -> list[Line]:
+        """Less the headings and fields between the turns."""
+        kept: list[Line] = []
+        in_a_field = False
+        for number, line in enumerate(self.lines[start:end], start):
+            opens_a_turn = bool(kept) and not kept[-1].text  # its label or its time is on the line above
+            is_loose = not line.speaker and line.after_blank and line.start is None and not opens_a_turn
+            if number in self.fields:
+                in_a_field = self._runs_on(line)
+            elif line.speaker and not self.turns:
+                raise self.draft.error(line, f"is '{line.speaker}' a speaker? Label every turn, or remove the colon")
+            elif in_a_field and not line.speaker and not line.after_blank and line.start is None:
+                continue
+            elif not (is_loose and kept and self._is_heading(line)):
+                in_a_field = False
+                kept.append(line)
+        return kept
+
+    def body(self) -> list[Line]:
+        start = self._start_of_labelled_speech() if self.turns else self._start_of_unlabelled_speech()
+        speech = self._speech(start, self._end_of_speech(start))
+        # Where every other turn is one labelled line, this may as well be the examiner's remarks.
+        if len(speech) > 3 and all(line.speaker and line.text for line in speech[:-1]):
+            last = speech[-1]
+            if not last.speaker and last.after_blank and last.start is None:
+                raise self.draft.error(last, "a last paragraph with no speaker; label it, or put it in [brackets]")
+        return speech
+
+
+def without_headers(draft: Draft, lines: Sequence[Line]) -> list[Line]:
+    """The lines of speech, from lines whose labels and times have been taken."""
+    speech = _Page(draft, lines).body()
+    draft.no_speech["titles, headers or footers"] += len(lines) - len(speech)
+    return speech
