@@ -1,6 +1,7 @@
 """Audio in any format, rate and channel count, as mono 16-bit samples: Kaldi's scale."""
 
 import io
+import math
 import subprocess
 from functools import lru_cache
 from typing import BinaryIO
@@ -61,13 +62,16 @@ def _mixed_down(blocks: Blocks) -> Blocks:
         yield mix / np.float32(block.shape[1]), rate
 
 
-def _resampled(blocks: Blocks, rate: int) -> np.ndarray:
-    pieces, resampler = [np.zeros(0, np.float32)], None
+def _resampled(blocks: Blocks, rate: int, seconds: float) -> np.ndarray:
+    pieces, resampler, done = [np.zeros(0, np.float32)], None, 0.0
     for mono, source_rate in blocks:
+        done += len(mono) / source_rate
         if source_rate != rate:
             resampler = resampler or soxr.ResampleStream(source_rate, rate, 1)
             mono = resampler.resample_chunk(np.ascontiguousarray(mono))
         pieces.append(mono)
+        if done >= seconds:
+            break
     if resampler:
         pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
     return np.concatenate(pieces)
@@ -96,13 +100,13 @@ def _track_of(tracks: list[tuple[int, Blocks]], channel: int, name: object) -> B
     raise UserError(f"{name}: has no channel {channel}, only {before}")
 
 
-def decode(stream: BinaryIO, name: object, rate: int = RATE, channel: int = 0) -> np.ndarray:
-    """One channel, counting from 1, or the mean of all channels and tracks."""
+def decode(stream: BinaryIO, name: object, rate: int = RATE, channel: int = 0, seconds: float = math.inf) -> np.ndarray:
+    """One channel, counting from 1, or the mean of all channels and tracks. It may stop once it has `seconds`."""
     if channel <= 1 and (sound := open_sound(stream)) is not None and _is_plain(sound, rate):
         return sound.read(sound.frames, dtype="int16")
     tracks = tracks_of(stream, name)
     chosen = [_track_of(tracks, channel, name)] if channel else [_mixed_down(blocks) for _, blocks in tracks]
-    samples, *others = sorted((_resampled(blocks, rate) for blocks in chosen), key=len, reverse=True)
+    samples, *others = sorted((_resampled(blocks, rate, seconds) for blocks in chosen), key=len, reverse=True)
     for other in others:
         samples[: len(other)] += other
     samples /= len(chosen)
@@ -110,11 +114,11 @@ def decode(stream: BinaryIO, name: object, rate: int = RATE, channel: int = 0) -
     return np.rint(samples, out=samples).clip(-32768, 32767, out=samples).astype(np.int16)
 
 
-def read_audio(entry: str, rate: int = RATE) -> np.ndarray:
+def read_audio(entry: str, rate: int = RATE, seconds: float = math.inf) -> np.ndarray:
     """Decode a path or a wav.scp entry."""
     source = AudioSource.parse(entry)
     with _open(source) as stream:
-        return decode(stream, source.location, rate, source.channel)
+        return decode(stream, source.location, rate, source.channel, seconds)
 
 
 @lru_cache(maxsize=2)

@@ -18,7 +18,7 @@ from cogspeech.base.errors import UserError
 MAX_HOURS = 4
 type Blocks = Iterator[tuple[np.ndarray, int]]  # (frames, channels) floats, each with its sample rate
 
-_BLOCK = 2**20  # frames
+_BLOCK = 2**18  # frames
 _CLOCK_JITTER = 0.05  # seconds; a longer jump in the time stamps is a gap in the sound
 _MOST_BAD_PACKETS = 0.02  # the tags inside joined MP3s are a few; more is damage
 _TAG_BYTES = 512  # what may follow an MP3's last frame
@@ -123,7 +123,7 @@ def _on_the_clock(frames: Iterator[Any], origin: float, name: object) -> Blocks:
     rate, layout = first.sample_rate, first.layout
 
     def converter_for_new_shape() -> Any:
-        return av.AudioResampler("flt", layout, rate, frame_size=_BLOCK // 4)
+        return av.AudioResampler("flt", layout, rate, frame_size=_BLOCK)
 
     def converted(frame: Any) -> Blocks:
         """None flushes the converter."""

@@ -10,13 +10,12 @@ from cogspeech.base import vad
 from cogspeech.base.datadir import DataDir
 from cogspeech.base.text import words_of
 from cogspeech.corpora.corpus import Corpus, Note, Recording
-from cogspeech.corpora.rhythm import likeness, loudness
+from cogspeech.corpora.rhythm import likeness, outline
 
 type Pair = tuple[Recording, Recording]
 
 _CODEC_PADDING = 0.12  # seconds by which re-encoding can change a length
-_OUTLINE = 32  # points of a recording's loudness
-_LIKE_OUTLINE, _SAME_RHYTHM = 0.9, 0.8  # correlations
+_LIKE_OUTLINE, _SAME_RHYTHM = 0.85, 0.8  # correlations
 _TELLING_WORDS = 40  # two people do not say this many alike
 
 
@@ -35,26 +34,24 @@ def _same_transcripts(recordings: Sequence[Recording]) -> Iterator[Pair]:
                 yield owners.setdefault(content, member), member
 
 
-def _outline(entry: str) -> np.ndarray:
-    parts = np.array([part.sum() for part in np.array_split(loudness(entry), _OUTLINE)])
-    parts -= parts.mean()
-    return parts / (np.linalg.norm(parts) or 1)
-
-
 def _same_sounds(recordings: Sequence[Recording], data: DataDir) -> Iterator[Pair]:
     """Only recordings of about one length are decoded, and only those with a like outline are compared in full."""
-    ordered = sorted(recordings, key=lambda recording: data.durations[recording.id])
+    owners: dict[str, Recording] = {}
+    for recording in recordings:
+        if (owner := owners.setdefault(recording.audio, recording)) is not recording:
+            yield owner, recording
+    ordered = sorted(owners.values(), key=lambda recording: data.durations[recording.id])
     runs = [ordered[:1]]
     for shorter, recording in pairwise(ordered):
         if data.durations[recording.id] - data.durations[shorter.id] > _CODEC_PADDING:
             runs.append([])
         runs[-1].append(recording)
     for run in (run for run in runs if len({recording.speaker for recording in run}) > 1):
-        outlines = np.array([_outline(recording.audio) for recording in run])
+        outlines = np.array([outline(recording.audio) for recording in run])
         for number, recording in enumerate(run):
             alike = outlines[:number] @ outlines[number]
             for other in (run[n] for n in np.argsort(-alike)[:3] if alike[n] > _LIKE_OUTLINE):
-                if other.audio == recording.audio or likeness(other.audio, recording.audio)[0] > _SAME_RHYTHM:
+                if likeness(other.audio, recording.audio)[0] > _SAME_RHYTHM:
                     yield other, recording
 
 

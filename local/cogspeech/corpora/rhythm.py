@@ -6,19 +6,27 @@ import numpy as np
 
 from cogspeech.base.audio import read_audio
 
-FRAMES_A_SECOND = 100
-_RATE = 8000
+_RATE, _FRAMES_A_SECOND = 8000, 100
+_OPENING, _OUTLINE = 16, 32  # seconds, and the points that they are cut into
 _TREND = 15  # frames
 
 
+def _loudness(samples: np.ndarray) -> np.ndarray:
+    hop = _RATE // _FRAMES_A_SECOND
+    return np.sqrt(np.square(samples[: len(samples) // hop * hop], dtype=np.float32).reshape(-1, hop).mean(axis=1))
+
+
+def outline(entry: str) -> np.ndarray:
+    """The coarse loudness of a recording's opening, of unit length: quick to make and to compare."""
+    frames = _loudness(read_audio(entry, _RATE, _OPENING)[: _OPENING * _RATE])
+    parts = np.array([part.sum() for part in np.array_split(frames, _OUTLINE)])
+    parts -= parts.mean()
+    return parts / (np.linalg.norm(parts) or 1)
+
+
 @lru_cache(maxsize=2000)
-def loudness(entry: str) -> np.ndarray:
-    samples, hop = read_audio(entry, _RATE).astype(np.float32), _RATE // FRAMES_A_SECOND
-    return np.sqrt(np.square(samples[: len(samples) // hop * hop]).reshape(-1, hop).mean(axis=1))
-
-
 def _rhythm(entry: str) -> np.ndarray:
-    if len(frames := loudness(entry)) <= _TREND:
+    if len(frames := _loudness(read_audio(entry, _RATE))) <= _TREND:
         return np.zeros(1, np.float32)
     return frames[_TREND // 2 : -(_TREND // 2)] - np.convolve(frames, np.full(_TREND, 1 / _TREND), "valid")
 
@@ -32,7 +40,7 @@ def likeness(first: str, second: str) -> tuple[float, float]:
     offset -= size * (offset >= len(long))
     matched = long[max(0, offset) : offset + len(short)]
     norms = np.linalg.norm(short) * np.linalg.norm(matched)
-    return float(products.max() / norms) if norms else 0.0, len(short) / FRAMES_A_SECOND
+    return float(products.max() / norms) if norms else 0.0, len(short) / _FRAMES_A_SECOND
 
 
 def sound_alike(first: str, second: str) -> bool:

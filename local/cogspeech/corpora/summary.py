@@ -1,5 +1,6 @@
 """What stage 1 prints: how it read the files, and what it made of them."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -30,7 +31,8 @@ def readings(notes: Sequence[Note]) -> Iterator[str]:
     if unused:
         yield f"columns not used: {', '.join(unused)}"
     for meaning, items in groups.items():
-        yield f"read as {meaning}: {_listed(items)}"
+        names = [os.path.basename(item) if "encoding" in meaning else item for item in items]
+        yield f"read as {meaning}: {_listed(names)}"
 
 
 def counts(corpus: Corpus, study: Study) -> Iterator[str]:

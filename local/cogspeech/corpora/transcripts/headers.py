@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from cogspeech.corpora.transcripts.lines import Draft, Line
+from cogspeech.corpora.transcripts.lines import HEADERS, Draft, Line
 from cogspeech.corpora.transcripts.roles import EXAMINER, plain_name
 from cogspeech.corpora.transcripts.spoken import NOTE
 from cogspeech.corpora.transcripts.times import STAMP_IN_TEXT
@@ -185,5 +185,5 @@ class _Page:
 def without_headers(draft: Draft, lines: Sequence[Line]) -> list[Line]:
     """The lines of speech, from lines whose labels and times have been taken."""
     speech = _Page(draft, lines).body()
-    draft.no_speech["titles, headers or footers"] += len(lines) - len(speech)
+    draft.no_speech[HEADERS] += len(lines) - len(speech)
     return speech

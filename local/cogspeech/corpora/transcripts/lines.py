@@ -9,6 +9,8 @@ from cogspeech.base.errors import UserError
 from cogspeech.corpora.corpus import Note, ReadOptions
 from cogspeech.corpora.transcripts.roles import Cast
 
+HEADERS = "titles, headers, comments or footers"
+
 
 @dataclass(slots=True)
 class Line:

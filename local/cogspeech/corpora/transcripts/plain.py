@@ -4,7 +4,7 @@ import re
 
 from cogspeech.corpora.transcripts.headers import without_headers
 from cogspeech.corpora.transcripts.labels import carry_labels, take_labels
-from cogspeech.corpora.transcripts.lines import Draft, Line
+from cogspeech.corpora.transcripts.lines import HEADERS, Draft, Line
 from cogspeech.corpora.transcripts.roles import EXAMINER, OTHER
 from cogspeech.corpora.transcripts.stamps import take_stamps
 
@@ -28,7 +28,7 @@ def _split(draft: Draft, text: str) -> list[Line]:
         if not content or _RULE.fullmatch(content):
             after_blank = True
         elif _COMMENT.match(content):
-            draft.no_speech["comment lines"] += 1
+            draft.no_speech[HEADERS] += 1
         else:
             lines.append(Line(str(number), content, after_blank=after_blank))
             after_blank = False

@@ -11,7 +11,7 @@ from cogspeech.corpora import sheet
 from cogspeech.corpora.corpus import NOT_USED
 from cogspeech.corpora.transcripts.intervals import without_markers
 from cogspeech.corpora.transcripts.labels import carry_labels, take_labels
-from cogspeech.corpora.transcripts.lines import Draft, Line
+from cogspeech.corpora.transcripts.lines import HEADERS, Draft, Line
 from cogspeech.corpora.transcripts.tiers import Tiers, lines_of
 from cogspeech.corpora.transcripts.times import is_time, seconds_of
 
@@ -153,7 +153,7 @@ def _headerless(draft: Draft, text: str) -> list[Line] | None:
         raise UserError(
             f"{draft.path}:{stray[0]}: this line has no times, though the others do; add them, or remove it"
         )
-    draft.no_speech["header lines"] += len(written) - len(rows)
+    draft.no_speech[HEADERS] += len(written) - len(rows)
     last = timed[-1] if timed[0] == 0 or any(len(row) > timed[-1] + 1 for row in rows) else times[1]
     lines = []
     for number, row in numbered:

@@ -11,7 +11,7 @@ from cogspeech.corpora.transcripts.speakers import participants_labels
 from cogspeech.corpora.transcripts.spoken import spoken_tokens
 
 NO_LABEL = "speech with no speaker label"
-MAX_WORDS = 100_000  # four hours of the fastest talk
+MAX_WORDS = 200_000  # more than the longest recording can hold
 _FASTEST, _SLACK = 12, 4  # words a second, which is twice what anybody keeps up; and words, for rounded times
 
 
@@ -63,7 +63,7 @@ def _check_times(draft: Draft, lines: Sequence[Line]) -> None:
 
 def to_transcript(draft: Draft, lines: list[Line]) -> Transcript:
     is_chat = any(line.tokens is not None for line in lines)  # its turns are in order, and are never single words
-    if sum((line.text or "").count(" ") for line in lines) > 2 * MAX_WORDS:
+    if sum((line.text or "").count(" ") for line in lines) > MAX_WORDS:
         raise UserError(
             f"{draft.path}: more words than the limit of {MAX_WORDS:,} for one recording; is it the right file?"
         )
@@ -78,7 +78,7 @@ def to_transcript(draft: Draft, lines: list[Line]) -> Transcript:
     for label in dict.fromkeys(line.speaker for line in lines):
         who = "the participant" if label in chosen else "somebody else"
         draft.notes.append(Note(f"speaker '{label}'" if label else NO_LABEL, READ_AS, who))
-    for kind in +draft.no_speech:
-        draft.note(LEFT_OUT, f"a transcript's {kind}")
+    for kind, count in (+draft.no_speech).items():
+        draft.notes.append(Note(f"{draft.path} ({count})", LEFT_OUT, f"a transcript's {kind}"))
     turns = [Turn(line.tokens, line.start, line.end, line.speaker in chosen) for line in lines]
     return Transcript(turns, draft.describe(chosen), draft.notes)

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from cogspeech.base.errors import UserError
-from cogspeech.corpora.transcripts.lines import Draft
+from cogspeech.corpora.transcripts.lines import HEADERS, Draft
 
 _MAX_XML_MEGABYTES = 200
 _UNSEEN = {"del", "moveFrom", "txbxContent", "pPr", "rPr"}
@@ -43,7 +43,7 @@ def _lines(draft: Draft, parent: Element) -> Iterator[str]:
             for s in element.iterfind("*/{*}pStyle")
             for value in s.attrib.values()
         ) and not draft.cast.is_speaker(_text(element)):
-            draft.no_speech["headings"] += 1
+            draft.no_speech[HEADERS] += 1
             yield ""
         else:
             yield _text(element)
