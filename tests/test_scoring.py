@@ -166,6 +166,7 @@ def test_the_same_speech_is_no_error(said, heard):
         ("now here", "no where", 2),
         ("fifty", "15", 1),
         ("salt and pepper", "salt pepper", 1),
+        ("one hundred and five", "one five", 2),
         ("女儿在笑", "女在笑", 1),
         ("the <unk> digs", "a dog digs here", 2),
         ("the ga- gate", "the big old gate", 1),

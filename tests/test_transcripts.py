@@ -256,5 +256,5 @@ def test_no_sound_is_in_two_turns_and_none_is_lost(spans):
 
 
 def test_a_huge_transcript_on_one_line_is_refused_by_its_size(tmp_path):
-    with pytest.raises(UserError, match="more words than the limit"):
+    with pytest.raises(UserError, match="more text than the limit"):
         turns_of(tmp_path / "a.txt", "the dog digs " * 1_460_000)

@@ -4,6 +4,7 @@ The reference stays as it is. Where the hypothesis spells the same words another
 """
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, pairwise, product
@@ -32,7 +33,8 @@ _BY_CONTEXT = {"and", "a", "cents", "儿"}
 @cache
 def _english() -> tuple[Any, re.Pattern[str]]:
     """Whisper's normaliser, for its British spellings, contractions and titles. The rest of it drops fillers."""
-    from whisper_normalizer.english import EnglishTextNormalizer
+    with warnings.catch_warnings(action="ignore"):  # an escape in one of its docstrings
+        from whisper_normalizer.english import EnglishTextNormalizer
 
     normaliser = EnglishTextNormalizer()
     return normaliser, re.compile("|".join(normaliser.replacers))
@@ -100,7 +102,8 @@ def _phrases(words: Sequence[str], start: int, end: int) -> Iterator[tuple[str, 
     for length in range(1, _LONGEST + 1):
         for first in range(end - start - length + 1):
             for parts in product(*spellings[first : first + length]):
-                yield "".join(parts), start + first, start + first + length
+                if parts[0]:  # a word may be left out only after the one that allows it
+                    yield "".join(parts), start + first, start + first + length
 
 
 def _disputes(reference: Sequence[str], hypothesis: Sequence[str]) -> list[list[int]]:

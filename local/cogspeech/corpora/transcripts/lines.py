@@ -9,6 +9,7 @@ from cogspeech.base.errors import UserError
 from cogspeech.corpora.corpus import Note, ReadOptions
 from cogspeech.corpora.transcripts.roles import Cast
 
+MAX_CHARACTERS = 2_000_000  # several times what the longest recording can hold
 HEADERS = "titles, headers, comments or footers"
 
 
@@ -38,6 +39,13 @@ class Draft:
 
     def error(self, line: Line, message: str) -> UserError:
         return UserError(f"{self.path}:{line.place}: {message}")
+
+    def check_length(self, characters: int) -> None:
+        if characters > MAX_CHARACTERS:
+            limit = f"{MAX_CHARACTERS:,} characters"
+            raise UserError(
+                f"{self.path}: more text than the limit of {limit} for one recording; is it the right file?"
+            )
 
     def note(self, action: str, reason: str) -> None:
         if (note := Note(str(self.path), action, reason)) not in self.notes:

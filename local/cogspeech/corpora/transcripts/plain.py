@@ -69,6 +69,7 @@ def _end_stamps(turns: list[Line]) -> None:
 
 
 def read(draft: Draft, text: str) -> list[Line]:
+    draft.check_length(len(text))
     lines = _split(draft, text)
     take_stamps(lines, draft.cast.is_speaker)
     turns = _join_turns(without_headers(draft, take_labels(lines, draft.cast)))

@@ -1,5 +1,6 @@
 """The words of ordinary written text: what was said, and none of the transcriber's notes."""
 
+import html
 import re
 import unicodedata
 
@@ -26,6 +27,7 @@ _BARE_UNINTELLIGIBLE = re.compile(r"\b(?:xxx+|yyy)\b|(?<!\S)(?:\?{3,}|_{3,})(?!\
 # Breaths as conversation analysis writes them, CHAT's events, Sphinx's noises, and addresses.
 _NO_WORD = re.compile(r"(?<![\w'])(?:[.∙·]h+|hh+)\b|&=\S+|\+\+\w+\+\+|https?://\S+", re.IGNORECASE)
 _LENGTHENING = re.compile(r"(?<=[a-z]):+(?=[a-z])")
+_HTML_ENTITY = re.compile(r"&#?\w+;")
 _DEEPEST = 4
 _KEPT = {token: chr(0xF0000 + number) for number, token in enumerate((UNKNOWN, *PAUSES))}  # stand-ins without brackets
 
@@ -58,7 +60,7 @@ def without_notes(draft: Draft, text: str) -> str:
 
 
 def spoken_tokens(draft: Draft, line: Line) -> list[str]:
-    text = line.text or ""
+    text = _HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), line.text or "")
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
     text, stamps = STAMP_IN_TEXT.subn(" ", text.replace("**", ""))

@@ -140,9 +140,11 @@ def _start_and_end(rows: Sequence[list[str]], timed: list[int]) -> tuple[int, in
 
 def _headerless(draft: Draft, text: str) -> list[Line] | None:
     """Times in two or more columns: a tier and its speaker may stand before them, a speaker and the words after."""
+    is_csv = draft.path.suffix.lower() == ".csv"
+    if not is_csv and "\t" not in text:
+        return None
     # A line that starts with a backslash is Audacity's frequency range.
     written = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip() and line[0] not in "\\#"]
-    is_csv = draft.path.suffix.lower() == ".csv"
     split = ((n, next(csv.reader([line])) if is_csv else line.split("\t")) for n, line in written)
     numbered = [(n, [cell.strip() for cell in row]) for n, row in split if sum(is_time(c.strip()) for c in row) > 1]
     rows = [row for _, row in numbered]

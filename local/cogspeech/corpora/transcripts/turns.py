@@ -11,7 +11,6 @@ from cogspeech.corpora.transcripts.speakers import participants_labels
 from cogspeech.corpora.transcripts.spoken import spoken_tokens
 
 NO_LABEL = "speech with no speaker label"
-MAX_WORDS = 200_000  # more than the longest recording can hold
 _FASTEST, _SLACK = 12, 4  # words a second, which is twice what anybody keeps up; and words, for rounded times
 
 
@@ -63,10 +62,7 @@ def _check_times(draft: Draft, lines: Sequence[Line]) -> None:
 
 def to_transcript(draft: Draft, lines: list[Line]) -> Transcript:
     is_chat = any(line.tokens is not None for line in lines)  # its turns are in order, and are never single words
-    if sum((line.text or "").count(" ") for line in lines) > MAX_WORDS:
-        raise UserError(
-            f"{draft.path}: more words than the limit of {MAX_WORDS:,} for one recording; is it the right file?"
-        )
+    draft.check_length(sum(len(line.text or "") for line in lines))
     if not is_chat:
         _end_at_next_start(lines)
         if all(line.start is not None for line in lines):
