@@ -61,6 +61,17 @@ def test_joined_files_are_read_whole(tmp_path, suffix, codec):
     assert_holds(read_audio(str(joined)), SPEECH, 10.1)
 
 
+@pytest.mark.parametrize("name", ["a.flac", "a.aiff", "a.wav", "a.m4a"])
+def test_joined_files_that_cannot_be_read_whole_are_refused(tmp_path, name):
+    path, parts = tmp_path / name, []
+    for rate in (RATE, 8000):
+        encode(path, "aac", [SPEECH]) if name == "a.m4a" else soundfile.write(path, SPEECH, rate)
+        parts.append(path.read_bytes())
+    path.write_bytes(b"".join(parts))
+    with pytest.raises(UserError, match="several files end to end"):
+        read_audio(str(path))
+
+
 def test_blocks_give_the_samples_of_a_decode_in_one_piece(tmp_path):
     soundfile.write(tmp_path / "a.mp3", np.tile(SPEECH, 8), RATE, bitrate_mode="CONSTANT", compression_level=0.9)
     whole = soundfile.read(tmp_path / "a.mp3")[0] * 32768

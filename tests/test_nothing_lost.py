@@ -63,6 +63,9 @@ def test_assess_replaces_only_its_own_outputs(tmp_path, option):
         write(tmp_path / "out", (tmp_path / "out").read_text().replace("\n", ",my_remarks\n"))
         shell(*command, tmp_path / "out")
         assert "my_remarks" in (tmp_path / "out.replaced1").read_text()
+        write(tmp_path / "out", (tmp_path / "out").read_text() + "by_hand,0.5\n")
+        shell(*command, tmp_path / "out")
+        assert "by_hand" in (tmp_path / "out.replaced2").read_text()
 
 
 @pytest.mark.parametrize(

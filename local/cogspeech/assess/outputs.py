@@ -28,9 +28,13 @@ def check_replaceable(path: Path) -> None:
             raise UserError(f"{path}: exists, and is no earlier output of assess; name a new file")
 
 
-def keep_if_extended(path: Path, columns: Collection[str]) -> Path | None:
-    """Move an earlier table aside if it has columns that the new one lacks, such as the user's own."""
-    if not path.is_file() or set(next(csv.reader(_start_of(path).splitlines()[:1]), [])) <= set(columns):
+def keep_if_it_has_more(path: Path, columns: Collection[str], recordings: Collection[str]) -> Path | None:
+    """Move an earlier table aside if it has columns or rows that the new one lacks, such as the user's own."""
+    if not path.is_file():
+        return None
+    with path.open(encoding="utf-8", errors="replace", newline="") as stream:
+        header, *rows = [row for row in csv.reader(stream) if row] or [[]]
+    if set(header) <= set(columns) and {row[0].lstrip("'") for row in rows} <= set(recordings):
         return None
     number = 1
     while (kept := path.with_name(f"{path.stem}.replaced{number}{path.suffix}")).exists():

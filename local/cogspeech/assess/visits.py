@@ -9,7 +9,7 @@ from cogspeech.base.datadir import UNTRANSCRIBED, DataDir
 from cogspeech.base.errors import UserError
 from cogspeech.base.wav_scp import one_channel
 from cogspeech.classify.samples import OtherTurn
-from cogspeech.corpora.corpus import READ_AS, Note, ReadOptions, Recording, Transcript
+from cogspeech.corpora.corpus import Note, ReadOptions, Recording, Transcript
 from cogspeech.corpora.segmenting import to_utterances
 from cogspeech.corpora.transcripts import read_transcript
 from cogspeech.corpora.transcripts.turns import NO_LABEL
@@ -58,7 +58,10 @@ def _transcript(files: Files, options: ReadOptions, seconds: float | None) -> Tr
 
 
 def _worth_saying(notes: list[Note]) -> list[str]:
-    changes = (note for note in notes if note.action not in (READ_AS, "segmented", "kept whole"))
+    who_speaks = ("the participant", "somebody else")
+    changes = (
+        note for note in notes if note.reason not in who_speaks and note.action not in ("segmented", "kept whole")
+    )
     return list(dict.fromkeys(f"{note.action.capitalize()}: {note.reason}." for note in changes))
 
 

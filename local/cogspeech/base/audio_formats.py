@@ -21,11 +21,16 @@ type Blocks = Iterator[tuple[np.ndarray, int]]  # (frames, channels) floats, eac
 _BLOCK = 2**18  # frames
 _CLOCK_JITTER = 0.05  # seconds; a longer jump in the time stamps is a gap in the sound
 _MOST_BAD_PACKETS = 0.02  # the tags inside joined MP3s are a few; more is damage
+_FLAC_START = b"fLaC\0\0\0\x22"
 _TAG_BYTES = 512  # what may follow an MP3's last frame
 
 
 def too_long(name: object) -> UserError:
     return UserError(f"{name}: longer than the limit of {MAX_HOURS} hours; split it")
+
+
+def _joined(name: object) -> UserError:
+    return UserError(f"{name}: is several files end to end; join them in an audio editor instead")
 
 
 def _bytes_at(stream: BinaryIO, position: int, count: int) -> bytes:
@@ -92,12 +97,14 @@ def open_sound(stream: BinaryIO) -> soundfile.SoundFile | None:
     return sound if 0 < sound.frames < 2**40 else None  # a streamed FLAC states no length
 
 
-def _sound_blocks(sound: soundfile.SoundFile, name: object) -> Blocks:
+def _sound_blocks(sound: soundfile.SoundFile, stream: BinaryIO, name: object) -> Blocks:
     try:
         while len(block := sound.read(min(_BLOCK, sound.frames), dtype="float32", always_2d=True)):
             yield block, sound.samplerate
     except soundfile.LibsndfileError as error:
         raise UserError(f"{name}: not readable as audio ({error.error_string}); export it again") from None
+    if sound.format == "FLAC" and _FLAC_START in _bytes_at(stream, max(1, stream.tell() - 2**16), 2**17):
+        raise _joined(name)
 
 
 def _frames(container: Any, track: Any, name: object) -> Iterator[Any]:
@@ -114,7 +121,7 @@ def _frames(container: Any, track: Any, name: object) -> Iterator[Any]:
         raise UserError(f"{name}: {bad} of its {packets} audio packets are damaged; export it again")
 
 
-def _on_the_clock(frames: Iterator[Any], origin: float, name: object) -> Blocks:
+def _on_the_clock(frames: Iterator[Any], origin: float | None, name: object) -> Blocks:
     """In the first frame's rate and channels, with silence wherever the container has no sound."""
     import av
 
@@ -131,7 +138,7 @@ def _on_the_clock(frames: Iterator[Any], origin: float, name: object) -> Blocks:
 
     converter, shape, clock = converter_for_new_shape(), None, 0.0
     for frame in chain([first], frames):
-        gap = 0.0 if frame.time is None else frame.time - origin - clock
+        gap = 0.0 if frame.time is None or origin is None else frame.time - origin - clock
         silent = round(gap * rate) if gap > _CLOCK_JITTER or (gap > 0 and frame is first) else 0
         clock += silent / rate + frame.samples / frame.sample_rate
         if clock > MAX_HOURS * 3600:
@@ -144,6 +151,22 @@ def _on_the_clock(frames: Iterator[Any], origin: float, name: object) -> Blocks:
             yield np.zeros((min(_BLOCK, silent - done), layout.nb_channels), np.float32), rate
         yield from converted(frame)
     yield from converted(None)
+
+
+def _is_joined(stream: BinaryIO) -> bool:
+    """Whether a second file of the same kind follows the first, in a format that is read only to the first's end."""
+    start, size = _bytes_at(stream, 0, 44), stream.seek(0, os.SEEK_END)
+    if start.startswith(b"RIFF"):  # two WAVs of one rate and width are read through
+        second = _bytes_at(stream, 8 + int.from_bytes(start[4:8], "little"), 44)
+        return second.startswith(b"RIFF") and second[8:36] != start[8:36]
+    if start.startswith(b"FORM"):
+        return _bytes_at(stream, 8 + int.from_bytes(start[4:8]), 4) == b"FORM"
+    position = 0
+    while start[4:8] == b"ftyp" and (length := int.from_bytes(_bytes_at(stream, position, 4))) >= 8:
+        position += length
+        if position < size and _bytes_at(stream, position + 4, 4) == b"ftyp":
+            return True
+    return False
 
 
 def _open_container(stream: BinaryIO) -> Any:
@@ -162,7 +185,8 @@ def _track_blocks(stream: BinaryIO, index: int, name: object) -> Blocks:
 
     try:
         with _open_container(stream) as container:
-            origin = (container.start_time or 0) / av.time_base
+            is_bare = container.format.name in ("mp3", "aac")  # such a stream's times are only counted up
+            origin = None if is_bare else (container.start_time or 0) / av.time_base
             yield from _on_the_clock(_frames(container, container.streams[index], name), origin, name)
     except av.FFmpegError as error:
         raise UserError(f"{name}: not readable as audio ({error.strerror}); export it again") from None
@@ -170,13 +194,17 @@ def _track_blocks(stream: BinaryIO, index: int, name: object) -> Blocks:
 
 def tracks_of(stream: BinaryIO, name: object) -> list[tuple[int, Blocks]]:
     """Each sound track's number of channels, and its samples. Read one track to its end before the next."""
+    if _is_joined(stream):
+        raise _joined(name)
     if (sound := open_sound(stream)) is not None:
-        return [(sound.channels, _sound_blocks(sound, name))]
+        return [(sound.channels, _sound_blocks(sound, stream, name))]
     import av
 
     try:
         with _open_container(stream) as container:
-            found = [(track.channels, track.index) for track in container.streams.audio if track.codec_context]
+            found = [
+                (track.codec_context.channels, track.index) for track in container.streams.audio if track.codec_context
+            ]
     except (av.FFmpegError, OSError) as error:
         raise UserError(f"{name}: not readable as audio ({error.strerror}); export it again") from None
     if not found:

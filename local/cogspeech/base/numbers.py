@@ -110,4 +110,5 @@ def ways_to_say(match: re.Match[str], chinese: bool) -> list[str]:
         return [said for amount in wholes for said in _money(match, amount, decimals, chinese)]
     if match["percent"]:
         return [f"百分之{whole}{decimals}" if chinese else f"{whole}{decimals} percent" for whole in wholes]
-    return [whole + decimals for whole in wholes]
+    halves = [f"{wholes[0]} and a half"] if match["decimals"] == "5" and not chinese else []
+    return [whole + decimals for whole in wholes] + halves

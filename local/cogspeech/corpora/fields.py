@@ -1,6 +1,7 @@
 """What the readers share: finding files, and filling a Recording from a table row or a transcript."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -92,6 +93,8 @@ def find_file(row: Row, column: str, base: Path) -> Path | None:
 
 
 def _possible_number(row: Row, column: str) -> float | None:
+    if column in SCORE_RANGES:  # "24/30"
+        row = Row(row.where, {column: re.sub(rf" ?/ ?{SCORE_RANGES[column][1]}$", "", row[column])})
     value = row.number(column)
     if value is not None and column in _RANGES:
         low, high = _RANGES[column]

@@ -73,7 +73,8 @@ def _detected_turns(recording: Recording, duration: float, notes: list[Note]) ->
 def _check_length(recording: Recording, turns: list[Turn], duration: float) -> None:
     file = AudioSource.parse(recording.audio).location
     if 2 * sum((turn.start or 0) > duration for turn in turns) > len(turns):
-        raise UserError(f"{file}: ends before most turns of '{recording.id}' start; are the times in seconds?")
+        turns_of = recording.transcript or f"'{recording.id}'"
+        raise UserError(f"{file}: ends before most turns of {turns_of} start; are the times in seconds?")
     words = sum(len(words_of(turn.tokens or [])) for turn in turns if not turn.id)
     if not can_be_said(words, duration):
         raise UserError(f"{file}: {duration:.1f} s cannot hold the {words} words of '{recording.id}'; is it whole?")

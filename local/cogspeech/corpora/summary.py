@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from cogspeech.base.labels import control_class
 from cogspeech.base.study import DEV, TEST, Study
 from cogspeech.corpora.corpus import NOT_USED, READ_AS, Corpus, Note
 
@@ -31,7 +32,7 @@ def readings(notes: Sequence[Note]) -> Iterator[str]:
     if unused:
         yield f"columns not used: {', '.join(unused)}"
     for meaning, items in groups.items():
-        names = [os.path.basename(item) if "encoding" in meaning else item for item in items]
+        names = [os.path.basename(item) if os.path.isfile(item) else item for item in items]
         yield f"read as {meaning}: {_listed(names)}"
 
 
@@ -45,6 +46,8 @@ def counts(corpus: Corpus, study: Study) -> Iterator[str]:
     for label, count in sorted(labels.items()) if any(labels) else []:
         people = len({recording.speaker for recording in corpus.recordings if recording.label == label})
         yield f"{label or 'no label'}: {count} recordings of {people} people"
+    if len(labels.keys() - {""}) > 1 and not control_class(labels):
+        yield "no label names the controls, so there is no sensitivity or specificity; call them 'control'"
     if (study.root / "spk2fold").exists():
         yield _design(study)
         yield from filter(None, [study.test_set_warning()])

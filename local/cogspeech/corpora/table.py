@@ -66,7 +66,9 @@ def _merge_control_names(corpus: Corpus) -> None:
 def _rows_by_meaning(table: Path, options: ReadOptions, corpus: Corpus) -> list[sheet.Row]:
     text = None if table.suffix.lower() in sheet.WORKBOOK_SUFFIXES else sheet.read_noting_encoding(table, corpus.notes)
     if (rows := sheet.find_table(table, columns.is_header, text)) is None:
-        raise UserError(f"{table}: found no header row; it needs the columns: speaker; audio or transcript")
+        raise UserError(
+            f"{table}: found no header row; it needs the columns: speaker (the person's id); audio or transcript"
+        )
     if not rows:
         raise UserError(f"{table}: has no rows below its header; add one for each recording")
     targets = [sheet.column_name(name) for name in options.targets]

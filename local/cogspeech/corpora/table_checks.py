@@ -23,7 +23,8 @@ def people_spelt_twice(rows: Sequence[Row]) -> Iterator[str]:
     spellings: dict[str, str] = {}
     for row in rows:
         name = row["speaker"]
-        key = re.sub(r"(?<!\d)0+(?=\d)", "", whole(unicodedata.normalize("NFKC", name).casefold()))
+        plain = re.sub(r"(?<=[a-z])[\s_-](?=\d)", "", whole(unicodedata.normalize("NFKC", name).casefold()))
+        key = re.sub(r"(?<!\d)0+(?=\d)", "", plain)
         if spellings.setdefault(key, name) != name:
             yield f"{row.where}: is speaker '{name}' also '{spellings[key]}'? Spell each one way"
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from cogspeech.evaluate.bootstrap import interval, person_weights
 from cogspeech.evaluate.metrics import Metrics, Rows, measure
-from cogspeech.evaluate.sample_size import FEWEST_IN_A_CLASS, has_enough_people
+from cogspeech.evaluate.sample_size import has_enough_people
 
 
 @dataclass
@@ -82,4 +82,4 @@ def compare_errors(first: Rows, second: Rows, metric: str) -> dict[str, Differen
         with np.errstate(divide="ignore", invalid="ignore"):
             return [{metric: 100 * (weights @ side[:, 0]) / (weights @ side[:, 1])} for side in counts]
 
-    return _differences(rates, [row["speaker"] for row in first], len(first) >= FEWEST_IN_A_CLASS)
+    return _differences(rates, [row["speaker"] for row in first], len(first) > 1)

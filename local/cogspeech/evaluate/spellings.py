@@ -4,6 +4,7 @@ The reference stays as it is. Where the hypothesis spells the same words another
 """
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -20,7 +21,7 @@ _ALSO = {
     "okay": "ok", "alright": "allright", "mhm": "hmhm", "o'clock": "oclock", "ms": "miss", "mrs": "misses",
     "till": "til", "etc": "etcetera", "vs": "versus", "st": "street", "lemme": "letme", "gimme": "giveme",
     "outta": "outof", "shan't": "shallnot",
-    "两": "二", "〇": "零", "妳": "你", "牠": "它", "甚": "什", "麽": "么",
+    "两": "二", "幺": "一", "〇": "零", "妳": "你", "牠": "它", "甚": "什", "麽": "么",
 }  # fmt: skip
 _HAS_OR_HAD = {"'s": "has", "'d": "had"}
 _ROUND_NUMBERS = {"hundred", "thousand", "million", "billion"}
@@ -53,6 +54,8 @@ def _spellings(word: str) -> frozenset[str]:
     found = {word, _ALSO.get(word, word)}
     if is_han(word):
         return frozenset({*found, _from_taiwan().convert(word)})
+    if not word.isascii():  # café
+        found.add(unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode() or word)
     normaliser, any_rule = _english()
     found.add(american := normaliser.standardize_spellings.mapping.get(word, word))
     if any_rule.search(word):

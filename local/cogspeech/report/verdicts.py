@@ -34,7 +34,7 @@ def verdict(system: Rows, control: Rows) -> dict[str, str]:
         low, high = sorted([sign * found.low, sign * found.high])
         figures = {"gain": sign * found.value, "low": low, "high": high}
         beats = NO_VERDICT if not found.enough_people else "yes" if low > 0 else "no"
-        cells = {name: f"{figure + 0:.3f}" for name, figure in figures.items()}
+        cells = {name: f"{figure:z.3f}" for name, figure in figures.items()}
         return {"metric": metric, **cells, "n": str(found.n), "beats": beats}
     return {}  # no recordings in common, or only one class among them
 

@@ -35,7 +35,10 @@ def run(args: argparse.Namespace) -> int:
         ]
     recordings = [files for files in recordings if files.paths]
     read = {path.resolve() for files in recordings for path in files.paths}
-    for output in filter(None, (args.csv, args.json, args.html)):
+    written = list(filter(None, (args.csv, args.json, args.html)))
+    if len({path.resolve() for path in written}) < len(written):
+        raise UserError(f"{written[-1]}: is named for two outputs; give each its own file")
+    for output in written:
         if output.resolve() in read or output.is_dir() or output.resolve().is_relative_to(args.model.resolve()):
             raise UserError(f"{output}: is a folder, an input or part of the model; name a new file")
         outputs.check_replaceable(output)
@@ -49,8 +52,8 @@ def run(args: argparse.Namespace) -> int:
     if args.csv:
         rows = [result.row() for result in results]
         columns = dict.fromkeys([*model.columns(), *(column for row in rows for column in row)])
-        if kept := outputs.keep_if_extended(args.csv, columns):
-            print(f"{args.csv} had other columns, and is kept as {kept}")
+        if kept := outputs.keep_if_it_has_more(args.csv, columns, [result.recording for result in results]):
+            print(f"{args.csv} had other rows or columns, and is kept as {kept}")
         write_rows(args.csv, list(columns), rows, delimiter=",")
     if args.json:
         described = [asdict(result) for result in results]

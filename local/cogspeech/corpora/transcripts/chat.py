@@ -14,6 +14,8 @@ from cogspeech.corpora.transcripts.lines import Draft, Line
 _BULLET = re.compile(r"[\x15•]([^\x15•]*)[\x15•]|(?<![\w:])(\d+_\d+)(?!\w)")
 _TIMES = re.compile(r"(\d+)_(\d+)-?$")
 _TIER = re.compile(r"([*%@])([^:\t]*)(?::\s*(.*))?$", re.DOTALL)
+# With no colon, or no star.
+_MISTYPED_CODE = re.compile(r"^(?:\*(\w+);?[\t ]+(?!:)|([A-Z][A-Z\d]{2})(?::[\t ]|\t))", re.MULTILINE)
 
 type Piece = tuple[str, float, float]  # a part of a tier, and its bullet's times
 
@@ -24,7 +26,7 @@ def recognises(text: str) -> bool:
 
 def _tiers(text: str) -> Iterator[tuple[int, str, str, str]]:
     """(line, kind, name, content). A line that opens no tier continues the one above, even if it has lost its tab."""
-    number = 1
+    number, text = 1, _MISTYPED_CODE.sub(lambda code: f"*{code[1] or code[2]}:\t", text)
     for block in re.split(r"\n(?=[*%@])|\n +(?=[*%@][\w ]+:)", text):
         if tier := _TIER.match(" ".join(block.replace("\t", " ").split("\n")).strip()):
             yield number, tier[1], tier[2].strip().upper(), tier[3] or ""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from cogspeech.corpora.transcripts.labels import CLAUSE_WORDS
 from cogspeech.corpora.transcripts.lines import HEADERS, Draft, Line
 from cogspeech.corpora.transcripts.roles import EXAMINER, plain_name
 from cogspeech.corpora.transcripts.spoken import NOTE
@@ -20,9 +21,13 @@ _PAPERWORK = re.compile(
     r"|[诊診][断斷]|[备備][注註]|[记記][录錄]|[转轉][录錄写寫]|逐字稿|[编編][号號]|姓名|年[龄齡]|性[别別]|日期|任[务務]",
     re.IGNORECASE,
 )
-_FOOTER = re.compile(
-    r"(?:transcri(?:bed|ption|pt) (?:by|from|end|stop)|end of (?:the )?(?:transcri|record|interv))", re.I
+FOOTER = re.compile(
+    r"(?:transcribed|typed|checked) by|(?:transcript(?:ion)?|meeting|recording) (?:by|from|end|stop)"
+    r"|end of (?:the )?(?:transcri|record|interv)|(?:[录錄]音|[访訪][谈談]|[转轉][录錄])[结結]束",
+    re.IGNORECASE,
 )
+_NUMBERED_SECTION = re.compile("[一二三四五六七八九十]+、")
+_LONGEST_FOOTER = 4  # lines
 _SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’)\]]*$")
 _SHORT_VALUE = 3  # words
 
@@ -57,6 +62,10 @@ def _is_heading(text: str, speech_is_upper: bool) -> bool:
     """Short, with no sentence end, and in capitals or about the paperwork."""
     if _SENTENCE_END.search(text) or text.endswith((",", "，")) or _length(text) > 12:
         return False
+    if _NUMBERED_SECTION.match(text):
+        return True
+    if not CLAUSE_WORDS.isdisjoint(set(text.lower().split()) - {"and"}):
+        return False
     words = re.findall(r"[A-Za-z]{3,}", text)
     capitals = sum(word[0].isupper() for word in words)
     in_capitals = capitals > max(1, len(words) / 2) or (
@@ -64,7 +73,7 @@ def _is_heading(text: str, speech_is_upper: bool) -> bool:
     )
     if text.isupper():
         in_capitals = not speech_is_upper and len(words) > 1
-    has_code = re.search(r"\b[A-Za-z]+[-_]?\d+\b|\d+[-/.]\d+[-/.]\d+", text)
+    has_code = re.search(r"[A-Za-z][-_]?\d|\d+[-/.]\d+[-/.]\d+", text)
     return bool(in_capitals or has_code or (_PAPERWORK.search(text) and not text.islower()))
 
 
@@ -82,9 +91,11 @@ class _Page:
         is_told = plain_name(line.speaker) in self.cast.participant | self.cast.examiner
         return bool(_PAPERWORK.search(line.speaker.replace("_", " "))) and not is_told
 
-    def _runs_on(self, field: Line) -> bool:
-        """Whether the unlabelled lines right below a field are its text."""
-        return bool(re.search(_REMARKS, field.speaker, re.IGNORECASE)) and (bool(self.turns) or not field.text)
+    def _runs_on(self, line: Line) -> bool:
+        """Whether the unlabelled lines right below a field or a heading are a remark."""
+        if not re.search(_REMARKS, line.speaker or line.text or "", re.IGNORECASE):
+            return False
+        return bool(self.turns) or not (line.speaker and line.text)
 
     def _is_heading(self, line: Line) -> bool:
         return not line.speaker and line.start is None and _is_heading(_words_only(line), self.speech_is_upper)
@@ -100,7 +111,8 @@ class _Page:
                 continue
             is_short = 0 < _length(text) <= _SHORT_VALUE and not _SENTENCE_END.search(text)
             in_the_block = has_fields and number < first_paragraph and is_short
-            if line.start is not None or not (in_the_block or _is_name_or_number(text)):
+            is_a_legend = is_short and self.cast.is_speaker(text) and text.istitle()  # "P: Participant"
+            if line.start is not None or not (in_the_block or is_a_legend or _is_name_or_number(text)):
                 break
             named.add(number)
         return named
@@ -138,37 +150,42 @@ class _Page:
                 is_value = not _is_sentence(text) and _length(text) <= 2 * _SHORT_VALUE
                 is_header = number in self.fields or is_value or (number > 0 and stands_apart)
             else:
-                is_header = self._is_heading(line) and (stands_apart or text.istitle())
-            if not is_header or self._runs_on(line):
+                is_header = self._is_heading(line) and (stands_apart or text.istitle() or any(map(str.isdigit, text)))
+            if not is_header or (line.speaker and self._runs_on(line)):
                 return number
         return max(0, len(self.lines) - 1)
 
     def _end_of_speech(self, start: int) -> int:
         """Where a last block of fields, or a footer, starts."""
-        for number in range(len(self.lines) - 1, max([start, *self.turns]), -1):
+        last_turn, end = max([start, *self.turns]), len(self.lines)
+        for number in range(max(last_turn + 1, end - _LONGEST_FOOTER), end):
+            if not self.lines[number].speaker and FOOTER.match(self.lines[number].text or ""):
+                end = min(end, number)
+        for number in range(end - 1, last_turn, -1):
             line, text = self.lines[number], self.lines[number].text or ""
             is_value = line.speaker and 0 < _length(text) <= _SHORT_VALUE and not _SENTENCE_END.search(text)
-            is_footer = (line.after_blank and self._is_heading(line)) or (not line.speaker and _FOOTER.match(text))
-            if not (number in self.fields or is_value or is_footer or _is_only_a_note(line)):
+            is_title = line.after_blank and self._is_heading(line)
+            if not (number in self.fields or is_value or is_title or _is_only_a_note(line)):
                 return number + 1
-        return max([start, *self.turns]) + 1
+        return last_turn + 1
 
     def _speech(self, start: int, end: int) -> list[Line]:
         """Less the headings and fields between the turns."""
         kept: list[Line] = []
-        in_a_field = False
+        remark: Line | None = None  # a field or a heading that the lines below it may belong to
         for number, line in enumerate(self.lines[start:end], start):
-            opens_a_turn = bool(kept) and not kept[-1].text  # its label or its time is on the line above
-            is_loose = not line.speaker and line.after_blank and line.start is None and not opens_a_turn
-            if number in self.fields:
-                in_a_field = self._runs_on(line)
+            is_bare = not line.speaker and line.start is None
+            above = (kept[-1].text or "") if kept else ""
+            stands_apart = line.after_blank or (bool(self.turns) and bool(_SENTENCE_END.search(above)))
+            if number in self.fields or (is_bare and above and stands_apart and self._is_heading(line)):
+                remark = line if self._runs_on(line) else None
             elif line.speaker and not self.turns:
                 raise self.draft.error(line, f"is '{line.speaker}' a speaker? Label every turn, or remove the colon")
-            elif in_a_field and not line.speaker and not line.after_blank and line.start is None:
-                continue
-            elif not (is_loose and kept and self._is_heading(line)):
-                in_a_field = False
+            elif not (remark and is_bare and not line.after_blank):
+                remark = None
                 kept.append(line)
+            elif remark.speaker and _SENTENCE_END.search(remark.text or "") and number < max(self.turns, default=0):
+                raise self.draft.error(line, "is this speech, or more of the note above? Give it a label or [brackets]")
         return kept
 
     def body(self) -> list[Line]:

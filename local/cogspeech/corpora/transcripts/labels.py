@@ -2,14 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
-from cogspeech.corpora.transcripts.lines import Line
-from cogspeech.corpora.transcripts.roles import EXAMINER, OTHER, Cast, plain_name
+from cogspeech.corpora.transcripts.lines import Draft, Line
+from cogspeech.corpora.transcripts.roles import EXAMINER, OTHER, PARTICIPANT, SHORT, Cast, plain_name
 
-_LABEL = r"[^\W\d_](?:[\w '’./@#&-]|\([^()]{1,20}\)){0,39}?"
+NAME = re.compile(r"[\[(]?(?:\w{1,4}\. )?[\w'’ @&,-]{1,40}(?: \([\w /]+\))?[\])]?")
+# Before a colon or in a heading, these make a clause.
+CLAUSE_WORDS = frozenset(
+    "i he she it we you they there here this that is are was were has have see says said say and but so well like "
+    "um uh oh okay it's that's there's he's she's".split()
+)
+_CLAUSE_CHARACTERS = re.compile("[我你他她它是有在了看]|[说說]$")
+_MOST_WORDS, _MOST_CHARACTERS = 5, 8
+
+# Each style has two groups: the label and the text.
+_LABEL = r"[^\W\d_](?:[\w '’./@#&-]|, (?=[A-Z\d])|\([^()]{1,20}\)){0,39}?"
 _LEAD = r"(?:>>\s*|[-•]\s+|\*)?"
 _COLON = re.compile(
     rf"{_LEAD}[\[<]?({_LABEL}|\d{{1,4}})[\]>]?(?: *\[[^\[\]]*\])? *[:：](?!//|(?<=\d:)\d)\s*(.*)", re.DOTALL
@@ -20,92 +31,130 @@ _OTHER_STYLES = [
     re.compile(r"([A-Z]\d?)[.)]\s+(.*)", re.DOTALL),  # Q. and A.
     re.compile(rf"({_LABEL})(?<![.])()"),  # on a line of its own
 ]
-_MISTYPED = re.compile(rf"({_LABEL})[;；.]\s+(.*)", re.DOTALL)
+_FIRST_WORD = re.compile(r"(\w{1,20}(?: \d{1,2}(?= ))?)[\s,，;；.]+(.+)", re.DOTALL)
 _TITLE = r"(?:Dr|Mr|Mrs|Ms|Prof|[A-Z])\."
 _INSIDE_A_LINE = re.compile(
     rf"(?<![^\s。？！])((?:{_TITLE} |[A-Z]\w{{0,19}} )?[^\W\d]\w{{0,19}}(?: \d{{1,2}})?)(?:：|(?<!\d):|:(?!\d))"
 )
-_SENTENCE_END = re.compile(r"\.(?: |$)")
 _LENGTHENED = re.compile(r"[A-Z]?[a-z]*[aeiou]:+[a-z]")
-# Before a colon, these make a clause, not a label.
-_CLAUSE_WORDS = frozenset(
-    "i he she it we you they there here this that is are was were has have see says said say and but so well like "
-    "um uh oh okay it's that's there's he's she's".split()
-)
-_CLAUSE_CHARACTERS = re.compile("[我你他她它是有在了看]|[说說]$")
-_MOST_WORDS, _MOST_CHARACTERS = 5, 8
+
+
+class Labelled(NamedTuple):
+    line: Line
+    label: str
+    text: str
+
+
+def is_name(text: str, cast: Cast) -> bool:
+    """Whether this, alone on a line, would be a speaker's name."""
+    return bool(NAME.fullmatch(text)) and (text.istitle() or (cast.is_speaker(text) and len(text.split()) <= 3))
 
 
 def _may_be_label(label: str, cast: Cast) -> bool:
-    words = label.lower().split()
-    if len(words) > 1 and _SENTENCE_END.search(re.sub(rf"\b{_TITLE}", "", label, flags=re.IGNORECASE)):
+    words = label.lower().replace(",", " ").split()
+    if "&" in words:  # both at once
+        return len(words) <= _MOST_WORDS
+    ends_a_sentence = re.search(r"\.(?: |$)", re.sub(rf"\b{_TITLE}", "", label, flags=re.IGNORECASE))
+    if len(words) > _MOST_WORDS or (len(words) > 1 and (ends_a_sentence or not CLAUSE_WORDS.isdisjoint(words))):
         return False
-    if len(words) > 1 and not _CLAUSE_WORDS.isdisjoint(words):
-        return False
-    if cast.is_speaker(label) and len(words) <= _MOST_WORDS and not _CLAUSE_CHARACTERS.search(label):
-        return len(words) < 3 or words[0] not in ("the", "a", "my")
     if re.search("[一-鿿]", label):
         return len(label) <= _MOST_CHARACTERS and not _CLAUSE_CHARACTERS.search(label)
-    return len(words) <= _MOST_WORDS and words[0] not in (_CLAUSE_WORDS | {"the", "my"})
+    if cast.is_speaker(label):
+        return len(words) < 3 or words[0] not in ("the", "a", "my")
+    return words[0] not in (*CLAUSE_WORDS, "the", "my")
 
 
-def _matches(style: re.Pattern[str], lines: Sequence[Line], cast: Cast) -> Iterator[tuple[Line, str, str]]:
-    for line in lines:
-        if (match := style.fullmatch(line.text or "")) and _may_be_label(label := match[1].strip(), cast):
-            yield line, label, match[2]
+def _matches(style: re.Pattern[str], lines: Sequence[Line], cast: Cast) -> list[Labelled]:
+    matches = ((line, style.fullmatch(line.text or "")) for line in lines)
+    return [Labelled(line, m[1].strip(), m[2]) for line, m in matches if m and _may_be_label(m[1].strip(), cast)]
 
 
-def _is_lengthened(line: Line, label: str, cast: Cast) -> bool:
-    """Conversation analysis draws a vowel out with a colon: 'we:ll'."""
-    is_name = cast.is_speaker(label) or (label.istitle() and len(label) > 3)
-    return bool(_LENGTHENED.match(line.text or "")) and not is_name
+def _before_a_colon(lines: Sequence[Line], cast: Cast) -> list[Labelled]:
+    def is_drawn_out(each: Labelled) -> bool:
+        """Conversation analysis writes 'we:ll'."""
+        is_a_name = cast.is_speaker(each.label) or (each.label.istitle() and len(each.label) > 3)
+        return bool(_LENGTHENED.match(each.line.text or "")) and not is_a_name
+
+    return [each for each in _matches(_COLON, lines, cast) if not is_drawn_out(each)]
 
 
-def _without_colon(style: re.Pattern[str], lines: Sequence[Line], cast: Cast) -> list[tuple[Line, str, str]]:
+def _in_style(style: re.Pattern[str], lines: Sequence[Line], cast: Cast) -> list[Labelled]:
     """The labels in this style, if the file shows that it labels its turns so: a dash or a bracket may be anything."""
-    found = list(_matches(style, lines, cast))
-    counts = Counter(label for _, label, _ in found)
+    found = _matches(style, lines, cast)
     # As Otter and Teams write it: a name and a time, and the turn below them.
     has_body = {id(line) for line, below in pairwise(lines) if below.start is None}
-    headings = [each for each in found if not each[2] and each[0].start is not None and id(each[0]) in has_body]
+    headings = [each for each in found if not each.text and each.line.start is not None and id(each.line) in has_body]
     if headings and 2 * len(headings) > sum(line.start is not None for line in lines):
         return headings
-    speakers = [each for each in found if cast.is_speaker(each[1])]
-    roles = {cast.role(label) for _, label, _ in speakers}
+    counts = Counter(each.label for each in found)
+    speakers = [each for each in found if cast.is_speaker(each.label)]
+    named = [
+        each for each in found if cast.is_speaker(each.label) or (counts[each.label] > 1 and not each.label.islower())
+    ]
+    roles = {cast.role(each.label) for each in speakers}
     # Alone on a line, "doctor" may be a word of a list.
-    is_sure = bool(roles - {EXAMINER, OTHER}) or (EXAMINER in roles and any(text for _, _, text in speakers))
-    named = [each for each in found if cast.is_speaker(each[1]) or (counts[each[1]] > 1 and not each[1].islower())]
-    if is_sure and any(len(label) > 1 or text for _, label, text in speakers):
+    is_sure = bool(roles - {EXAMINER, OTHER}) or (EXAMINER in roles and any(each.text for each in speakers))
+    if is_sure and any(len(each.label) > 1 or each.text for each in speakers):
         return named
-    named = [each for each in named if not each[1].islower()]
-    takes_turns = len({label for _, label, _ in named}) > 1 and 5 * len(named) >= 2 * len(lines)
+    named = [each for each in named if not each.label.islower()]
+    takes_turns = len({each.label for each in named}) > 1 and 5 * len(named) >= 2 * len(lines)
     return named if takes_turns else []
 
 
-def _inner_label(written: str, known: set[str], cast: Cast) -> str:
-    """The end of the words before a colon that is a label, if any is."""
+def _as_first_words(lines: Sequence[Line], cast: Cast) -> list[Labelled]:
+    """'PAR the boy': only where most lines start with one of two or more labels, the participant's among them."""
+    found = [each for each in _matches(_FIRST_WORD, lines, cast) if cast.is_speaker(each.label)]
+    found = [each for each in found if not each.label.islower()]
+    roles = {cast.role(each.label) for each in found}
+    has_participant = not roles.isdisjoint((PARTICIPANT, SHORT, ""))
+    return found if has_participant and len({each.label for each in found}) > 1 and 2 * len(found) > len(lines) else []
+
+
+def _slips(draft: Draft, lines: Sequence[Line], speakers: set[str]) -> list[Labelled]:
+    """Lines that start with one of the file's own labels, where the typist left out the colon or changed style."""
+    slips = []
+    for line in lines:
+        found = (each for style in (*_OTHER_STYLES, _FIRST_WORD) for each in _matches(style, [line], draft.cast))
+        if not (each := next((each for each in found if each.label in speakers), None)):
+            continue
+        starts_a_sentence = not (each.text[:1].islower() or each.text.isupper() or each.text.startswith("I "))
+        if starts_a_sentence and (each.text or len(each.label) > 1):
+            slips.append(each)
+        elif each.label not in ("I", "A") and draft.cast.role(each.label) != OTHER:
+            raise draft.error(line, f"is '{each.label}' a label here? Put a colon after it, or a label before it")
+    return slips
+
+
+def _inner_label(written: str, known: set[str], cast: Cast, is_run_on: bool) -> str:
+    """The end of the words before a colon that is a label, if any is. 'Mother:' may be part of a description."""
     first, _, rest = written.partition(" ")
-    if plain_name(written) in known or (cast.is_speaker(first) and not first.islower()):
-        return written
-    for label in filter(None, (rest, written)):
+    for label in (written, rest):
+        if label in known:
+            return label
+    for label in filter(None, (rest, written) if not cast.is_speaker(first) else [written]):
         is_typed_as_one = not label.islower() or plain_name(label) == cast.own_id
-        if plain_name(label) in known or (cast.is_speaker(label) and is_typed_as_one):
+        is_spelt_out = cast.role(label) in (PARTICIPANT, EXAMINER) and len(label) > 2
+        if is_typed_as_one and (is_spelt_out or (is_run_on and cast.is_speaker(label) and cast.role(label) != OTHER)):
             return label
     return ""
 
 
 def _split_at_inner_labels(lines: Sequence[Line], cast: Cast) -> list[Line]:
-    """Several turns on one line: at a label that starts lines too, comes back, or can only be a speaker's."""
-    starting = {plain_name(label) for _, label, _ in _matches(_COLON, lines, cast)}
+    """Several turns on one line."""
+    starting = {each.label for each in _before_a_colon(lines, cast)}
+    all_on_one_line = sum(map(cast.is_speaker, starting)) < 2 or len(lines) < 2
     split = []
     for line in lines:
         text, cuts = line.text or "", []
         first = _COLON.fullmatch(text)
         found = list(_INSIDE_A_LINE.finditer(text, first.start(2) if first else 1))
-        counts = Counter(match[1] for match in found if first and not match[1].islower())
-        known = starting | {plain_name(label) for label, count in counts.items() if count > 1} if counts else starting
+        is_run_on = bool(first) and (all_on_one_line or len(found) > 2)
+        counts = Counter(match[1] for match in found if is_run_on and not match[1].islower())
+        known = starting | {label for label, count in counts.items() if count > 1} if counts else starting
         for match in found:
-            if (label := _inner_label(match[1], known, cast)) and _may_be_label(label, cast):
+            if (label := _inner_label(match[1], known, cast, is_run_on or all_on_one_line)) and _may_be_label(
+                label, cast
+            ):
                 cuts.append(match.end(1) - len(label))
         if not cuts:
             split.append(line)
@@ -115,26 +164,26 @@ def _split_at_inner_labels(lines: Sequence[Line], cast: Cast) -> list[Line]:
     return split
 
 
-def take_labels(lines: Sequence[Line], cast: Cast) -> list[Line]:
-    """Move each label out of its line's text. One before a colon may still turn out to be a header's key."""
-    lines = _split_at_inner_labels(lines, cast)
-    found = [each for each in _matches(_COLON, lines, cast) if not _is_lengthened(each[0], each[1], cast)]
-    taken = {id(line) for line, _, _ in found}
-    rest = [line for line in lines if id(line) not in taken]
-    if sum(cast.is_speaker(label) for _, label, _ in found) < len(rest):
-        by_style = [_without_colon(style, rest, cast) for style in _OTHER_STYLES]
-        commonest = max(by_style, key=len)
-        found += commonest
-        taken.update(id(line) for line, _, _ in commonest)
-    # A speaker of this file is one in any style, as after a slip of the typist's.
-    speakers = {label for _, label, _ in found if cast.is_speaker(label) and len(label) > 1}
-    for style in (*_OTHER_STYLES, _MISTYPED):
-        slips = [each for each in _matches(style, rest, cast) if each[1] in speakers and id(each[0]) not in taken]
-        found += slips
-        taken.update(id(line) for line, _, _ in slips)
+def _apply(found: Sequence[Labelled]) -> None:
     for line, label, text in found:
         line.speaker, line.text = label, text
-    return list(lines)
+
+
+def take_labels(draft: Draft, lines: Sequence[Line]) -> list[Line]:
+    """Move each label out of its line's text. One before a colon may still turn out to be a header's key."""
+    cast = draft.cast
+    lines = _split_at_inner_labels(lines, cast)
+    _apply(found := _before_a_colon(lines, cast))
+    rest = [line for line in lines if not line.speaker]
+    if sum(cast.is_speaker(each.label) for each in found) < len(rest):
+        by_style = [*(_in_style(style, rest, cast) for style in _OTHER_STYLES), _as_first_words(rest, cast)]
+        commonest = max(by_style, key=len)
+        _apply(commonest)
+    speakers = {line.speaker for line in lines if line.speaker and cast.is_speaker(line.speaker)}
+    # The line below a label that stands alone is its turn, whatever it starts with.
+    loose = [line for above, line in pairwise(lines) if not line.speaker and (above.text or not above.speaker)]
+    _apply(_slips(draft, loose, speakers) if speakers else [])
+    return lines
 
 
 def carry_labels(lines: Sequence[Line]) -> None:

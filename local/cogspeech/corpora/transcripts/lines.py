@@ -35,6 +35,7 @@ class Draft:
     notes: list[Note] = field(default_factory=list)
     describe: Callable[[set[str]], dict[str, str]] = lambda labels: {}  # what the headers say about a speaker
     no_speech: Counter[str] = field(default_factory=Counter)  # what was left out, by its kind
+    has_times_of_day: bool = False  # its stamps say AM or PM
     roles: dict[str, str] = field(default_factory=dict)  # by speaker label, where the file declares them
 
     def error(self, line: Line, message: str) -> UserError:

@@ -2,6 +2,7 @@
 
 import re
 
+from cogspeech.base.errors import UserError
 from cogspeech.corpora.transcripts.headers import without_headers
 from cogspeech.corpora.transcripts.labels import carry_labels, take_labels
 from cogspeech.corpora.transcripts.lines import HEADERS, Draft, Line
@@ -9,7 +10,7 @@ from cogspeech.corpora.transcripts.roles import EXAMINER, OTHER
 from cogspeech.corpora.transcripts.stamps import take_stamps
 
 _WRAPPED_NOTE = re.compile(r"\[[^\[\]]{1,500}\]|\([^()]{1,500}\)|\{[^{}]{1,500}\}")
-_COMMENT = re.compile(r"#+ |#+[A-Za-z]|//|%\w*[: ]|;;|@\w+:|[Pp]age \d+(?: of \d+)?$")
+_COMMENT = re.compile(r"#+ |#+[A-Za-z]|//|%\w*[: ]|;;|file:///|@\w+:|[Pp]age \d+(?: of \d+)?$")
 _RULE = re.compile(r"[-=_*~—\s]{3,}|[-=*~—]{2,} .{1,60} [-=*~—]{2,}")
 
 
@@ -47,7 +48,7 @@ def _join_turns(lines: list[Line]) -> list[Line]:
             above.speaker = above.speaker or line.speaker
             if is_timed:
                 above.start, above.end, above.stamp_is_last = line.start, line.end, line.stamp_is_last
-        elif not above or line.speaker or is_timed or above.start is None or above.stamp_is_last:
+        elif not above or line.speaker or is_timed or above.start is None:
             turns.append(line)
             parts.append([])
         if line.text:
@@ -70,9 +71,13 @@ def _end_stamps(turns: list[Line]) -> None:
 
 def read(draft: Draft, text: str) -> list[Line]:
     draft.check_length(len(text))
-    lines = _split(draft, text)
-    take_stamps(lines, draft.cast.is_speaker)
-    turns = _join_turns(without_headers(draft, take_labels(lines, draft.cast)))
+    if re.search(r"^\$ \w+, \w+", text, re.MULTILINE):
+        raise UserError(f"{draft.path}: SALT's notation is not read; convert it with CLAN's SALT2CHAT")
+    lines = take_labels(draft, take_stamps(draft, _split(draft, text)))
+    turns = _join_turns(without_headers(draft, lines))
+    for turn in turns:
+        if turn.speaker and re.search(r"[.?!。]\t+\w", turn.text or ""):
+            raise draft.error(turn, "is the text after the tab speech? Remove that column, or give the table a header")
     _end_stamps(turns)
     if any(turn.speaker for turn in turns) and all(
         draft.cast.role(t.speaker) in (EXAMINER, OTHER) for t in turns if t.speaker

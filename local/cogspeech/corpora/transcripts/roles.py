@@ -4,6 +4,7 @@ import difflib
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from cogspeech.corpora.sheet import plain_text
 
@@ -30,6 +31,7 @@ _LETTERS = {
     **dict.fromkeys(("pat", "child", "chi"), DOUBTFUL),
 }
 _LONG_NAMES = [word for word, role in _ROLE_OF.items() if role != OTHER and len(word) >= 7]
+_ASIDE = re.compile(r"\((?:\w+/[\w/]+|cont\S*)\)")  # (she/her), (cont'd)
 _NUMBERED = re.compile(
     r"(?:(?:speaker|spk|talker|person|voice|说话人|說話人|发言人|發言人|讲话人)_?(?:\d+|[a-z])|[a-z]\d+)"
 )
@@ -37,7 +39,7 @@ _NUMBERED = re.compile(
 
 def plain_name(label: str) -> str:
     """A label however it was typed, with underscores between its words."""
-    return re.sub(r"[\W_]+", "_", plain_text(label)).strip("_")
+    return re.sub(r"[\W_]+", "_", _ASIDE.sub("", plain_text(label))).strip("_")
 
 
 @lru_cache(maxsize=10_000)
@@ -59,6 +61,12 @@ def role_of(label: str) -> str:
     return DOUBTFUL if roles else ""
 
 
+def _told(labels: str) -> frozenset[str]:
+    """Commas stand between labels, and also within one such as 'Quill, Ada'."""
+    parts = labels.split(",")
+    return frozenset(map(plain_name, [*parts, *map(" ".join, pairwise(parts))])) - {""}
+
+
 @dataclass(frozen=True)
 class Cast:
     """The labels that the user has explained, as plain names."""
@@ -69,8 +77,7 @@ class Cast:
 
     @classmethod
     def of(cls, participant: str, examiner: str, own_id: str) -> "Cast":
-        told = (frozenset(map(plain_name, labels.split(","))) - {""} for labels in (participant, examiner))
-        return cls(next(told), next(told), plain_name(own_id))
+        return cls(_told(participant), _told(examiner), plain_name(own_id))
 
     def role(self, label: str) -> str:
         name = plain_name(label)

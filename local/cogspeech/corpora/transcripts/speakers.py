@@ -10,6 +10,7 @@ from cogspeech.corpora.transcripts.lines import Draft, Line
 from cogspeech.corpora.transcripts.roles import DOUBTFUL, EXAMINER, OTHER, PARTICIPANT, SHORT, plain_name, role_of
 
 _INSTRUCTION = re.compile(r"\b(?:tell me|tell us|describe|what do you see)\b|告 诉 我|描 述|说 一 说|说 说 看")
+_LONGEST_LABEL = 50
 _FEWEST_WORDS, _TIMES_THE_EXAMINER = 30, 3  # of the main talker, for the instruction to decide
 
 
@@ -86,6 +87,8 @@ def participants_labels(draft: Draft, lines: Sequence[Line]) -> set[str]:
     if "" in written:
         line = next(line for line in lines if not line.speaker)
         raise draft.error(line, "this turn has no speaker, though others do; give it one")
+    if wordy := next((line for line in lines if len(line.speaker) > _LONGEST_LABEL or ":" in line.speaker[:-1]), None):
+        raise draft.error(wordy, "words stand where the speaker's label should; lay this turn out as the others are")
     labels = {plain_name(label): label for label in written}
     is_told = not (draft.cast.participant | draft.cast.examiner).isdisjoint(labels)
     if draft.roles.keys() >= set(written) and draft.roles and not is_told:

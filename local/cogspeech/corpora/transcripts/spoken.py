@@ -63,9 +63,8 @@ def spoken_tokens(draft: Draft, line: Line) -> list[str]:
     text = _HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), line.text or "")
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
-    text, stamps = STAMP_IN_TEXT.subn(" ", text.replace("**", ""))
+    text, stamps = STAMP_IN_TEXT.subn(" ", without_notes(draft, text.replace("**", "")))
     draft.no_speech["time stamps inside turns"] += stamps
-    text = without_notes(draft, text)
     if bracket := _OPEN_BRACKET.search(text):
         raise draft.error(line, f"a note opens with '{bracket[0]}' and never closes; close it")
     for token, stand_in in _KEPT.items():

@@ -15,13 +15,14 @@ type Tiers = dict[str, list[Line]]  # by name
 
 # The words of a tier's name that say what it holds, rather than who speaks.
 _SPEECH = re.compile(
-    r"words?|utt(?:erances?|s)?|sentences?|phrases?|turns?|ipus?|segments?|transcri\w+|text|tx|ortho?\w*|ort|speech|"
+    r"words?|utt(?:erances?|s)?|sentences?|phrases?|turns?|ipus?|segments?|transcri\w+|text|tx|ortho?\w*|ort|mau|speech|"
     r"silences?|default|tier|track|labels?"
 )
 _NO_SPEECH = re.compile(
-    r"phon(?:e|es|eme|emes|etic|s)?|syll\w*|mau|kan|tones?|notes?|comments?|events?|noises?|gestures?|gaze|gloss\w*|"
-    r"translations?|pos|mor|gra|tasks?|topics?|cod(?:es?|ing)|errors?|ref|id"
+    r"phon(?:e|es|eme|emes|etic|s)?|syll\w*|kan|tones?|notes?|comments?|events?|noises?|gestures?|gaze|gloss\w*|"
+    r"translations?|pos|mor|gra|tasks?|topics?|cod(?:es?|ing)|errors?|d[iy]sfluenc\w+|ref|id"
 )
+_REPEATED = 0.95  # of a tier's words lie in another's turns
 _PHONE = re.compile(r"[A-Z]{1,2}[012]")
 
 
@@ -31,7 +32,7 @@ def _speaker_of(tier: str) -> str:
 
 
 def _holds_speech(tier: str, lines: Sequence[Line]) -> bool:
-    if any(map(_NO_SPEECH.fullmatch, plain_name(tier).split("_"))):
+    if any(map(_NO_SPEECH.fullmatch, plain_name(tier).split("_"))) or tier == "MAU":
         return False
     return 5 * sum(bool(_PHONE.fullmatch(line.text or "")) for line in lines) <= len(lines)
 
@@ -47,13 +48,13 @@ def _covering(lines: Sequence[Line], others: Sequence[Line]) -> list[Line | None
     return found
 
 
-def _mostly_within(lines: Sequence[Line], others: Sequence[Line]) -> bool:
-    return 2 * sum(other is not None for other in _covering(lines, others)) > len(lines)
+def _share_within(lines: Sequence[Line], others: Sequence[Line]) -> float:
+    return sum(other is not None for other in _covering(lines, others)) / len(lines)
 
 
 def _name_speakers(draft: Draft, tier: str, lines: list[Line]) -> list[Line]:
     if not (speaker := _speaker_of(tier)) or not draft.cast.is_speaker(speaker):
-        labelled = take_labels(lines, draft.cast)  # one tier for all: "INV: ..."
+        labelled = take_labels(draft, lines)  # one tier for all: "INV: ..."
         if any(line.speaker for line in labelled):
             carry_labels(labelled)
             return labelled
@@ -74,19 +75,19 @@ def _drop_doubles(draft: Draft, tiers: Tiers) -> None:
         return PARTICIPANT if draft.cast.role(line.speaker) == PARTICIPANT else plain_name(line.speaker)
 
     for tier in sorted(tiers, key=lambda name: -len(tiers[name])):
-        lines = tiers[tier]
-        same = [
-            o
-            for name in tiers
-            if name != tier
-            for o in tiers[name]
-            if person(lines[0]) in ("", person(o)) or not o.speaker
-        ]
-        if lines[0].text is None or not _mostly_within(lines, [other for other in same if other.text is not None]):
+        lines, own = tiers[tier], person(tiers[tier][0])
+        worded = [name for name in tiers if name != tier and tiers[name][0].text is not None]
+        rivals = [name for name in worded if not own or person(tiers[name][0]) in ("", own)]
+        if lines[0].text is None or not rivals:
             continue
-        if not are_words(lines):
-            raise UserError(f"{draft.path}: the tier '{tier}' and another hold one speaker's same turns; keep one")
-        _drop(draft, tiers, tier, "which repeats another's words")
+        within = _share_within(lines, [line for name in rivals for line in tiers[name]])
+        if are_words(lines) and within >= _REPEATED:
+            _drop(draft, tiers, tier, "which repeats another's words")
+        elif own or within:
+            raise UserError(
+                f"{draft.path}: the tiers '{tier}' and '{rivals[0]}' both hold one speaker's text; "
+                "put 'notes' in the name of the one that is not the transcript"
+            )
 
 
 def lines_of(draft: Draft, tiers: Tiers) -> list[Line]:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
@@ -67,7 +68,7 @@ def _timed(draft: Draft, row: sheet.Row, columns: dict[str, str]) -> Line:
 
 
 def _unnamed_speakers(draft: Draft, lines: list[Line]) -> list[Line]:
-    lines = take_labels(without_markers(draft, lines), draft.cast)
+    lines = take_labels(draft, without_markers(draft, lines))
     carry_labels(lines)
     return lines
 
@@ -106,15 +107,14 @@ def from_rows(draft: Draft, rows: Sequence[sheet.Row]) -> list[Line]:
     for line, row in zip(lines, rows, strict=True):
         line.speaker, line.text = row[columns.get("role", "?")], row[columns["text"]] if has_text else None
     if columns.get("role") == "tier" and has_text:
-        return _by_tier(draft, lines)
+        return _by_tier(draft, [replace(line, speaker="") for line in lines], [line.speaker for line in lines])
     return _unnamed_speakers(draft, lines) if has_text and not any(line.speaker for line in lines) else lines
 
 
-def _by_tier(draft: Draft, lines: list[Line]) -> list[Line]:
+def _by_tier(draft: Draft, lines: list[Line], names: Sequence[str]) -> list[Line]:
     tiers: Tiers = {}
-    for line in lines:
-        tiers.setdefault(line.speaker, []).append(line)
-        line.speaker = ""
+    for line, name in zip(lines, names, strict=True):
+        tiers.setdefault(name, []).append(line)
     return lines_of(draft, tiers)
 
 
@@ -157,24 +157,28 @@ def _headerless(draft: Draft, text: str) -> list[Line] | None:
         )
     draft.no_speech[HEADERS] += len(written) - len(rows)
     last = timed[-1] if timed[0] == 0 or any(len(row) > timed[-1] + 1 for row in rows) else times[1]
-    lines = []
+    lines, names = [], []
     for number, row in numbered:
         before, after = row[: timed[0]], row[last + 1 :] or [""]
         if len(after) > 1 and not before:
             before, after = after[:1], after[1:]
-        # Of ELAN's tier and speaker, the speaker is added where the tier does not say enough.
-        tier = before[0] if before and draft.cast.is_speaker(before[0]) else " ".join(filter(None, before))
-        lines.append(Line(str(number), after[0], tier, seconds_of(row[times[0]]), seconds_of(row[times[1]])))
+        tier, speaker = [*before, "", ""][:2]
+        speaker = "" if draft.cast.is_speaker(tier) else speaker
+        lines.append(Line(str(number), after[0], speaker, seconds_of(row[times[0]]), seconds_of(row[times[1]])))
+        names.append(f"{tier} {speaker}".strip())
     if not any(line.text for line in lines):
-        for line in lines:
-            line.text = None
-        return lines
-    return _by_tier(draft, lines)
+        return [replace(line, text=None, speaker=line.speaker or name) for line, name in zip(lines, names, strict=True)]
+    return _by_tier(draft, lines, names)
 
 
 def read(draft: Draft, text: str) -> list[Line] | None:
     """None where the file is no table. A workbook has no `text`."""
     rows = sheet.find_table(draft.path, _is_header, text or None)
     if rows is not None:
+        above = text.split("\n")[: int(rows[0].where.rpartition(":")[2]) - 2] if rows else []
+        for number, line in enumerate(above, 1):
+            label, _, said = line.partition(":")
+            if draft.cast.is_speaker(label) and said.strip().endswith((".", "?")):
+                raise UserError(f"{draft.path}:{number}: a turn above the table's header; move it into the table")
         return from_rows(draft, rows)
     return _headerless(draft, text) if text else None

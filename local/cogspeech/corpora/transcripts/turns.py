@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cogspeech.base.audio_formats import MAX_HOURS
 from cogspeech.base.errors import UserError
 from cogspeech.base.text import words_of
 from cogspeech.corpora.corpus import LEFT_OUT, READ_AS, Note, Transcript, Turn
@@ -12,10 +13,27 @@ from cogspeech.corpora.transcripts.spoken import spoken_tokens
 
 NO_LABEL = "speech with no speaker label"
 _FASTEST, _SLACK = 12, 4  # words a second, which is twice what anybody keeps up; and words, for rounded times
+_SLOWEST = 100  # seconds a word
 
 
 def can_be_said(words: int, seconds: float) -> bool:
     return words <= _SLACK + _FASTEST * seconds
+
+
+def _use_seconds_into_the_recording(draft: Draft, lines: Sequence[Line]) -> None:
+    """Whisper's and ELAN's tables count milliseconds without saying so; Zoom's captions give the time of day."""
+    timed = [line for line in lines if line.start is not None]
+    spans = [(line.start or 0, line.end) for line in timed if line.end is not None]
+    words = sum(len((line.text or "").split()) for line in timed if line.text)
+    are_whole = all(float(time).is_integer() for span in spans for time in span)
+    if words and are_whole and sum(end - start for start, end in spans) > _SLOWEST * words:
+        draft.note(READ_AS, "times in milliseconds")
+        for line in timed:
+            line.start, line.end = (line.start or 0) / 1000, line.end and line.end / 1000
+    elif draft.has_times_of_day or (words and min(line.start or 0 for line in timed) > MAX_HOURS * 3600):
+        draft.note("untimed", "a transcript whose stamps are times of day")
+        for line in timed:
+            line.start = line.end = None
 
 
 def _end_at_next_start(lines: Sequence[Line]) -> None:
@@ -64,6 +82,7 @@ def to_transcript(draft: Draft, lines: list[Line]) -> Transcript:
     is_chat = any(line.tokens is not None for line in lines)  # its turns are in order, and are never single words
     draft.check_length(sum(len(line.text or "") for line in lines))
     if not is_chat:
+        _use_seconds_into_the_recording(draft, lines)
         _end_at_next_start(lines)
         if all(line.start is not None for line in lines):
             lines = words_to_turns(sorted(lines, key=lambda line: line.start or 0))
