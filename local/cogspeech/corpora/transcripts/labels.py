@@ -110,17 +110,25 @@ def _as_first_words(lines: Sequence[Line], cast: Cast) -> list[Labelled]:
     return found if has_participant and len({each.label for each in found}) > 1 and 2 * len(found) > len(lines) else []
 
 
+def _is_spelt_out(label: str, cast: Cast) -> bool:
+    """'Interviewer' or 'Participant', which nobody says of themselves as they might 'Doctor'."""
+    is_a_role = cast.role(label) in (PARTICIPANT, EXAMINER) and len(label) > 2 and " " not in label
+    return is_a_role and not label.islower() and not label.lower().startswith("doc")
+
+
 def _slips(draft: Draft, lines: Sequence[Line], speakers: set[str]) -> list[Labelled]:
     """Lines that start with one of the file's own labels, where the typist left out the colon or changed style."""
     slips = []
     for line in lines:
         found = (each for style in (*_OTHER_STYLES, _FIRST_WORD) for each in _matches(style, [line], draft.cast))
-        if not (each := next((each for each in found if each.label in speakers), None)):
+        known = (each for each in found if each.label in speakers or _is_spelt_out(each.label, draft.cast))
+        if not (each := next(known, None)):
             continue
         starts_a_sentence = not (each.text[:1].islower() or each.text.isupper() or each.text.startswith("I "))
-        if starts_a_sentence and (each.text or len(each.label) > 1):
+        is_used = each.label in speakers
+        if starts_a_sentence and (each.text or (is_used and len(each.label) > 1)):
             slips.append(each)
-        elif each.label not in ("I", "A") and draft.cast.role(each.label) != OTHER:
+        elif is_used and each.label not in ("I", "A") and draft.cast.role(each.label) != OTHER:
             raise draft.error(line, f"is '{each.label}' a label here? Put a colon after it, or a label before it")
     return slips
 
@@ -133,8 +141,8 @@ def _inner_label(written: str, known: set[str], cast: Cast, is_run_on: bool) -> 
             return label
     for label in filter(None, (rest, written) if not cast.is_speaker(first) else [written]):
         is_typed_as_one = not label.islower() or plain_name(label) == cast.own_id
-        is_spelt_out = cast.role(label) in (PARTICIPANT, EXAMINER) and len(label) > 2
-        if is_typed_as_one and (is_spelt_out or (is_run_on and cast.is_speaker(label) and cast.role(label) != OTHER)):
+        is_in_the_talk = is_run_on and is_typed_as_one and cast.is_speaker(label) and cast.role(label) != OTHER
+        if is_in_the_talk or _is_spelt_out(label, cast):
             return label
     return ""
 

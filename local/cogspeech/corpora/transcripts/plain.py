@@ -76,14 +76,11 @@ def read(draft: Draft, text: str) -> list[Line]:
     lines = take_labels(draft, take_stamps(draft, _split(draft, text)))
     turns = _join_turns(without_headers(draft, lines))
     for turn in turns:
-        if turn.speaker and re.search(r"[.?!。]\t+\w", turn.text or ""):
+        if re.search(r"[.?!。]\t+\w", turn.text or ""):
             raise draft.error(turn, "is the text after the tab speech? Remove that column, or give the table a header")
     _end_stamps(turns)
-    if any(turn.speaker for turn in turns) and all(
-        draft.cast.role(t.speaker) in (EXAMINER, OTHER) for t in turns if t.speaker
-    ):
-        raise draft.error(
-            turns[0], "only other people's lines have labels; start the participant's with 'Participant:'"
-        )
+    roles = {draft.cast.role(turn.speaker) for turn in turns if turn.speaker}
+    if roles and roles <= {EXAMINER, OTHER}:
+        raise draft.error(turns[0], "only other people have labels; start the participant's lines with 'Participant:'")
     carry_labels(turns)
     return turns

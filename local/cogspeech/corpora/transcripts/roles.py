@@ -61,6 +61,12 @@ def role_of(label: str) -> str:
     return DOUBTFUL if roles else ""
 
 
+def qualifier(name: str) -> str:
+    """What tells two of one role apart: the 2 of p2, or the b of patient_b."""
+    words = re.findall(r"\d+|[^\W\d_]+", name)
+    return "_".join(word.lstrip("0") for word in words if word not in ("target", "adult") and not role_of(word))
+
+
 def _told(labels: str) -> frozenset[str]:
     """Commas stand between labels, and also within one such as 'Quill, Ada'."""
     parts = labels.split(",")

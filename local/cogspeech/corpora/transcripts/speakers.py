@@ -1,13 +1,21 @@
 """Which of a transcript's speakers is assessed."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from cogspeech.base.errors import UserError
 from cogspeech.base.text import words_of
 from cogspeech.corpora.transcripts.lines import Draft, Line
-from cogspeech.corpora.transcripts.roles import DOUBTFUL, EXAMINER, OTHER, PARTICIPANT, SHORT, plain_name, role_of
+from cogspeech.corpora.transcripts.roles import (
+    DOUBTFUL,
+    EXAMINER,
+    OTHER,
+    PARTICIPANT,
+    SHORT,
+    plain_name,
+    qualifier,
+    role_of,
+)
 
 _INSTRUCTION = re.compile(r"\b(?:tell me|tell us|describe|what do you see)\b|告 诉 我|描 述|说 一 说|说 说 看")
 _LONGEST_LABEL = 50
@@ -19,14 +27,20 @@ def _ask(draft: Draft, labels: Sequence[str], question: str) -> UserError:
     return UserError(f"{draft.path}: {question.format(named)} Name them with --participant or --examiner")
 
 
-def _answers_the_instruction(lines: Sequence[Line]) -> str:
-    """Of two speakers, the one who did not set the task and says far more; '' where the words do not show it."""
-    said: dict[str, list[str]] = {}
-    for line in lines:
-        said.setdefault(plain_name(line.speaker), []).extend(words_of(line.tokens or []))
-    (_, opener), (name, other) = said.items()
-    sets_the_task = _INSTRUCTION.search(" ".join(opener)) and not _INSTRUCTION.search(" ".join(other))
-    return name if sets_the_task and len(other) >= max(_FEWEST_WORDS, _TIMES_THE_EXAMINER * len(opener)) else ""
+def _words_by(lines: Sequence[Line], name: str) -> list[str]:
+    return [word for line in lines if plain_name(line.speaker) == name for word in words_of(line.tokens or [])]
+
+
+def _sets_the_task(lines: Sequence[Line], name: str) -> bool:
+    """Whether this speaker opens the talk, with an instruction."""
+    return plain_name(lines[0].speaker) == name and bool(_INSTRUCTION.search(" ".join(_words_by(lines, name))))
+
+
+def _answers_the_instruction(lines: Sequence[Line], opener: str, other: str) -> bool:
+    """Whether the words show that the second of two speakers is assessed."""
+    answer, prompts = _words_by(lines, other), _words_by(lines, opener)
+    is_long = len(answer) >= max(_FEWEST_WORDS, _TIMES_THE_EXAMINER * len(prompts))
+    return is_long and _sets_the_task(lines, opener) and not _INSTRUCTION.search(" ".join(answer))
 
 
 def _by_declared_role(draft: Draft, speaking: Sequence[str]) -> str:
@@ -60,12 +74,15 @@ def _by_label(draft: Draft, lines: Sequence[Line], labels: dict[str, str]) -> se
         if not any(role_of(labels[name]) in (PARTICIPANT, SHORT) for name in told):
             return set(told)
         unexplained = []
-    if len({int(number[0]) for name in sure + short if (number := re.search(r"\d+$", name))}) > 1:  # P1 and P2
-        if own := told or {cast.own_id} & roles.keys():
-            return set(own)
-        raise ask(sure + short)
+    if len(set(map(qualifier, sure + short))) > 1:  # P1 and P2
+        named = set(told) or {cast.own_id} & roles.keys()
+        if not named:
+            raise ask(sure + short)
+        return named | {name for name in sure + short if not qualifier(name)}
     if sure and short and not has_examiner:  # PT may be the therapist
         raise ask(short, "is {} the participant too?")
+    if short and unexplained and not sure and _sets_the_task(lines, short[0]):  # P may be the psychologist
+        raise ask(short + unexplained)
     if sure or short:
         is_the_examiner = not has_examiner and [roles[name] for name in unexplained] == [""]
         if unexplained and not is_the_examiner:
@@ -73,15 +90,15 @@ def _by_label(draft: Draft, lines: Sequence[Line], labels: dict[str, str]) -> se
         return {*sure, *short}
     if len(unexplained) <= 1:
         return set(unexplained)
-    if len(roles) == 2 and (name := _answers_the_instruction(lines)):
+    if len(roles) == 2 and _answers_the_instruction(lines, *unexplained):
         draft.note("inferred", "no label tells who is assessed: taken to be the one who answers the task's instruction")
-        return {name}
+        return {unexplained[1]}
     raise ask(unexplained)
 
 
 def participants_labels(draft: Draft, lines: Sequence[Line]) -> set[str]:
     """The labels, as written, of the person assessed. Empty if only other people speak."""
-    written = list(Counter(line.speaker for line in lines))
+    written = list(dict.fromkeys(line.speaker for line in lines))
     if written == [""]:
         return {""}
     if "" in written:
