@@ -63,6 +63,7 @@ def test_stage_1_says_what_it_took_each_column_for(sheet, tmp_path):
         ("label", lambda n: -9 if n == 3 else label(n), "is the label -9 missing"),
         ("label", lambda n: ["control", "dementia", "demetia"][n % 3], "'dementia' and 'demetia' one class"),
         ("label,split", lambda n: f"{label(n)},{['train', 'test', 'pilot'][n % 3]}", "is the split 'pilot' train"),
+        ("label", lambda n: ["hc", "mci", "mci?"][n % 3], "is the label 'mci.' a class of its own"),
         ("label,split", lambda n: f"{label(n)},{['train', 'valid'][n // 6]}", "no test set"),
         ("label,fold,set", lambda n: f"{label(n)},{n % 3},{['train', 'test'][n // 6]}", "both mean 'fold'"),
     ],

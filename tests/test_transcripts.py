@@ -130,6 +130,7 @@ def test_any_text_is_read_or_refused(tmp_path_factory, parts):
         (dialogue("0:0:{at}.0 --> 0:0:{end}.0\n{who}\n{text}\n"), [(4, 6), (12, 14)]),
         (dialogue("00;00;{at:02};00 - 00;00;{end:02};15\n{who}\n{text}\n\n"), [(4, 6.5), (12, 14.5)]),
         ("Participant (00:04):\nA dog digs.\n\n(00:12):\nThe gate is open.", [(4, 12), (12, None)]),
+        ("May 5, 2024, 10:30AM\n" + dialogue("{who}   0:{at:02}\n{text}\n"), [(4, 9), (12, None)]),
         (f"start\tend\ttext\n4000\t6000\t{SAID}\n", [(4, 6)]),
         (dialogue("{who} 10:{at:02} AM\n{text}\n"), [(None, None)] * 2),
         (dialogue("[{who}] 10:30:{at:02}\n{text}\n"), [(None, None)] * 2),
@@ -165,6 +166,18 @@ def test_times_are_used(tmp_path, text, times):
         (dialogue("{who}: {text}\n").replace("Participant: The", "Participant The"), SAID),
         (dialogue("{who}: {text}\n").replace("Examiner: And", "Examiner; And"), SAID),
         (dialogue("{who}: {text}\n", "I", "P") + "Interviewer And what else?", SAID),
+        (dialogue("{who}: {text}\n", "I", "P").replace("?\n", "?"), SAID),
+        ("医生：请说患者：小狗。\n医生：还有呢？\n患者：我告诉医生：好。", "小 狗 我 告 诉 医 生 好"),
+        ("Diagnosis - probable AD\nAge - 78\n\nA dog digs.\nThe gate is open.", SAID),
+        ("Cookie Theft picture description\n\nA dog digs.\nThe gate is open.", SAID),
+        ("Audio file\nP01_ad.m4a\nTranscript\nA dog digs.\nThe gate is open.", SAID),
+        (dialogue("{who}: {text}\n") + "MMSE 18/30\nDx - probable AD\nContent units\t7", SAID),
+        (dialogue("{who}: {text}\n").replace("Participant: The", "Participant (laughing): The"), SAID),
+        ("A dog.\nI - I see it.\nP - p - paws.", "a dog i i see it p p paws"),
+        ("1.0\t2.0\tA dog digs.\n2.5\t2.5\tdoor slams\n3.0\t4.0\tThe gate is open.", SAID),
+        (dialogue("{who}: {text}\n").replace("?\n", ""), SAID),
+        (dialogue("{who}: {text}\n").replace("Examiner: And", "\nCinderella story\nExaminer: And"), SAID),
+        (dialogue("{who}: {text}\n") + "\nMMSE: 18\nNotes: tired and\nconfused", SAID),
         ("I = Interviewer\nP = Participant\n\n" + dialogue("{who}: {text}\n", "I", "P"), SAID),
         (dialogue("{who}: {text}\n") + "\nClinical impression\nWord finding is poor.", SAID),
         (dialogue("{who}: {text}\n") + "Meeting ended after 00:00:25\nIt may hold errors.", SAID),
@@ -208,6 +221,9 @@ def test_speech_stays_and_nothing_else(tmp_path, text, words):
         ("Speaker\tText\nP\tA dog.\nP: The gate is open.\n", ":3: words stand where"),
         (dialogue("{who}: {text}\n", "I", "P") + "P2: I think so.", "which of 'P', 'P2'"),
         ("P: Tell me what you see.\nC: A dog digs.", "which of 'P', 'C'"),
+        ("I: go on\nP: a dog\nComment: long pause\nit digs", ":4: is this speech"),
+        ("Well it is a dog\nI: go on\nP: it digs", ":1: text before the first speaker label"),
+        ("I: Go on.\nP: A dog.\nI; and then\nP: It digs.", ":3: is 'I' a label here"),
         ('{"text": "A dog digs."}', "not plain text"),
     ],
 )
@@ -219,6 +235,11 @@ def test_what_is_in_doubt_is_refused(tmp_path, text, message):
 @pytest.mark.parametrize("option", [{"participant": "x, speaker 2"}, {"examiner": "Ada,Speaker 1"}])
 def test_the_user_can_say_who_is_assessed(tmp_path, option):
     assert said(turns_of(tmp_path / "a.txt", dialogue("{who}: {text}\n", "Speaker 1", "Speaker 2"), **option)) == SAID
+
+
+def test_a_label_for_the_whole_corpus_does_not_overrule_a_file_that_says_otherwise(tmp_path):
+    with pytest.raises(UserError, match="which of 'Speaker 2', 'Patient'"):
+        turns_of(tmp_path / "a.txt", dialogue("{who}: {text}\n", "Speaker 2", "Patient"), participant="Speaker 2")
 
 
 def test_the_one_who_answers_the_instruction_at_length_is_assessed_and_that_is_reported(tmp_path):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
+from cogspeech.base.files import write_rows
 from cogspeech.classify.datasets import Dataset
 from cogspeech.classify.estimator import FitContext
 from cogspeech.classify.store import Store
@@ -14,7 +15,7 @@ from cogspeech.evaluate.metrics import measure
 from cogspeech.evaluate.roc import auc, roc_curve
 from cogspeech.report.figures import _roc
 from cogspeech.report.verdicts import verdict, warnings_of
-from helpers import estimator
+from helpers import estimator, shell
 from noise_corpora import invent_people, predictions, simulate
 
 
@@ -63,6 +64,13 @@ def test_a_control_that_collapsed_is_no_easier_to_beat_than_chance():
         return [{"recording": str(n), "speaker": str(n), "truth": n, "prediction": guess} for n in range(41)]
 
     assert verdict(scores(20), scores(100))["gain"] == "0.000"
+
+
+def test_compare_does_not_call_noise_better_than_a_collapsed_system(tmp_path):
+    for name, chances in {"noise": np.random.default_rng(0).random(60), "backwards": [1, 0] * 30}.items():
+        write_rows(tmp_path / name / "predictions.csv", list(rows(chances)[0]), rows(chances))
+        write_rows(tmp_path / name / "scores.tsv", ["task", "input", "metric"], [{"task": "cls", "metric": "f1"}])
+    assert "neither is better than chance" in shell("cogspeech", "compare", "noise", "backwards", cwd=tmp_path)
 
 
 def test_a_handful_of_people_give_no_verdict():

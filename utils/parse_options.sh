@@ -6,7 +6,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/names.sh"
 
 show_help() {
-  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+  sed -n '/^# shellcheck/d; 2,/^[^#]/s/^# \{0,1\}//p' "$0"
 }
 
 option_error() {

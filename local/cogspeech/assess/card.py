@@ -14,8 +14,9 @@ def model_card(system: str, corpus: str, study: Study, rows: Rows, verdicts: Row
         yield Paragraph(caveat, True)
     yield Paragraph(
         f"Trained on {corpus} (language: {study.lang}). The system was named before any score was seen. "
-        "The scores below are out of fold, with 95% intervals; the model was then fitted again on everybody. "
-        "Its probabilities and 90% score intervals are calibrated on those out-of-fold predictions, so they assume "
+        "The scores below are from people that it had not learned from, with 95% intervals; "
+        "the model was then fitted again on everybody. "
+        "Its probabilities and 90% score intervals are calibrated on those held-out predictions, so they assume "
         "this corpus's task, equipment and shares of the classes."
     )
     yield Paragraph(

@@ -18,7 +18,7 @@ _DOCUMENTS = (*transcripts.SUFFIXES, "", ".doc", ".rtf", ".odt", ".pdf", ".md", 
 _KIND_OF_FILE = re.compile(
     r"(?:audio|sound|media|video|wave?|mp3|mp4|m4a|flac|opus|rec(?:ording)?|clip|text|txt|trans(?:cript(?:ion)?)?|"
     r"chat?|textgrid|elan|eaf|srt|vtt|docx?|subtitle|turn|segment(?:ation)?|annotation|draft|file|raw|full|enhanced|"
-    r"manual|typed|corrected|final)s?|[录錄]音|音[频頻]|文本|[转轉][录錄写寫]|逐字稿"
+    r"manual|typed|corrected|checked|final)s?|[录錄]音|音[频頻]|文本|[转轉][录錄写寫]|逐字稿"
 )
 
 
@@ -57,7 +57,8 @@ def pair_files(paths: Iterable[Path]) -> list[Files]:
     walk.cache_clear()
     by_stem: dict[str, dict[tuple[str, ...], list[Path]]] = defaultdict(lambda: defaultdict(list))
     for path in {file.resolve(): file for given in paths for file in _listed(given)}.values():
-        by_stem[path.stem.casefold()][_owner(path)].append(path)
+        stem = Path(path.stem).stem if Path(path.stem).suffix.lower() in audio.SUFFIXES else path.stem  # a.wav.txt
+        by_stem[stem.casefold()][_owner(path)].append(path)
     paired = []
     for owners in by_stem.values():
         groups = []

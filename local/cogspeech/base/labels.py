@@ -8,7 +8,7 @@ SCORES = (*SCORE_RANGES, "fluency")
 CONTROL_NAMES = frozenset(
     {"control", "controls", "hc", "cn", "nc", "cc", "ctrl", "healthy", "healthy control", "normal", "td"}
     | {"non-dementia", "non-ad", "negative", "no", "false", "0", "正常", "对照", "對照"}
-    | {"nondemented", "non-demented", "unimpaired", "cognitively unimpaired", "cu"}
+    | {"nondemented", "non-demented", "no dementia", "unimpaired", "cognitively unimpaired", "cu"}
     | {"healthy controls", "cognitively normal", "normal cognition", "健康", "对照组", "對照組", "正常对照", "正常對照"}
 )
 

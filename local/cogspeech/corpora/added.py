@@ -39,7 +39,16 @@ def _use_its_control_name(corpus: Corpus, study: Study) -> None:
             recording.label = control
 
 
+def _count_other_classes(corpus: Corpus, study: Study) -> None:
+    classes = {row["label"] for row in study.recordings} | {""}
+    for recording in corpus.recordings if len(classes) > 1 else []:
+        if recording.label not in classes:
+            reason = f"the main corpus has no class '{recording.label}'; use its name if they are the same"
+            corpus.notes.append(Note(recording.id, "left out of classification", reason))
+
+
 def fit_to_study(sets: dict[str, DataDir], corpus: Corpus, study: Study) -> None:
     _drop_known_people(sets, corpus, study)
     _count_namesakes(sets, corpus, study)
     _use_its_control_name(corpus, study)
+    _count_other_classes(corpus, study)

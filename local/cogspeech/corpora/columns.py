@@ -33,6 +33,7 @@ _OTHER_NAMES = {
     "cdr_sob": _SCORE.format("cdr_?(?:sob|sb|sum_of_boxes|sum)"),
     **{score: _SCORE.format(score) for score in ("mmse", "moca", "cdr", "fluency")},
 }
+_REDCAP_IDS = ("record_id", "study_id")  # of the person
 _MAY_BE_LABEL = ("class", "group", "status", "condition", "category", "组别", "組別", "分组", "分組")
 _YES_OR_NO = {"no", "false", "0", "negative", "normal"}  # as likely to be about smoking as about dementia
 CHANNELS = {"left": 1, "l": 1, "right": 2, "r": 2, **{str(number): number for number in range(1, 65)}}
@@ -46,7 +47,7 @@ def _meaning(name: str) -> str:
 
 def is_header(names: list[str]) -> bool:
     meanings = set(map(_meaning, names))
-    return "speaker" in meanings and not meanings.isdisjoint(("audio", "transcript"))
+    return len(set(names) - {""}) > 1 and not meanings.isdisjoint(("audio", "transcript"))
 
 
 def _values(rows: Sequence[Row], name: str) -> set[str]:
@@ -87,6 +88,9 @@ def column_meanings(table: Path, rows: Sequence[Row], targets: Sequence[str]) ->
     for name in header:
         by_meaning[name if name in targets else _meaning(name)].append(name)
     unused = by_meaning.pop("", [])
+    by_meaning["speaker"] = by_meaning["speaker"] or [name for name in unused if name in _REDCAP_IDS][:1]
+    if not by_meaning["speaker"]:
+        raise UserError(f"{table}: needs the columns: speaker; give that name to the column of each person's id")
     by_meaning["label"] = _label_column(table, rows, by_meaning["label"], unused)
     splits = [name for name in header if {"train", "test"} <= set(map(split_named, _values(rows, name)))]
     by_meaning["fold"] = list(dict.fromkeys(by_meaning["fold"] + splits))

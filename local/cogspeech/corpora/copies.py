@@ -24,7 +24,8 @@ def _same_transcripts(recordings: Sequence[Recording]) -> Iterator[Pair]:
     by_words = defaultdict(list)
     for recording in recordings:
         words = [word for turn in recording.turns if turn.participant for word in words_of(turn.tokens or [])]
-        by_words[" ".join(words)].append(recording)
+        if words:
+            by_words[" ".join(words)].append(recording)
     for text, group in by_words.items():
         owners: dict[object, Recording] = {}
         for member in group:
@@ -70,13 +71,14 @@ def refuse_copies(corpus: Corpus, data: DataDir, source: object) -> None:
     """By their sound or, with no audio, by their transcripts."""
     heard, times = [r for r in corpus.recordings if r.id in data.audio], _turn_times(data)
     pairs = [(a, b, "audio") for a, b in _same_sounds(heard, data) if _share_speech(times[a.id], times[b.id])]
-    pairs += [(a, b, "transcript") for a, b in _same_transcripts(corpus.recordings) if not (a.audio and b.audio)]
+    pairs += [(a, b, "transcript") for a, b in _same_transcripts(corpus.recordings)]
     is_fitted = len({recording.speaker for recording in corpus.recordings}) > 2  # two people train nothing
     for first, second, what in pairs:
         if first.speaker == second.speaker:
             continue
         is_one_file = first.audio == second.audio if what == "audio" else first.transcript == second.transcript
-        if is_fitted or is_one_file:
+        may_be_read_aloud = what == "transcript" and first.audio and second.audio
+        if (is_fitted or is_one_file) and not may_be_read_aloud:
             corpus.problems.append(
                 f"{source}: speakers '{second.speaker}' and '{first.speaker}' have the same {what}, "
                 f"in '{second.id}' and '{first.id}'; keep one, or give both one speaker"

@@ -12,6 +12,7 @@ from cogspeech.corpora.corpus import NOT_USED, READ_AS, Corpus, Note, ReadOption
 from cogspeech.corpora.fields import add_transcript, describe, find_file, gathering
 from cogspeech.corpora.table_checks import doubtful_labels, missing_codes, people_spelt_twice, whole
 
+_NOT_YET_KNOWN = {"unk", "pending", "tbc", "tbd", "not assessed", "not done", "not known", "undetermined"}
 _NOT_SCORES = {*columns.MEANINGS, "retraces", "asr", "punc", "cls", ""} - {"age", "education", *SCORES}
 
 
@@ -34,6 +35,13 @@ def _audio_entry(row: sheet.Row, base: Path) -> str:
     return one_channel(str(path), columns.CHANNELS.get(channel, 0))
 
 
+def _label(row: sheet.Row) -> str:
+    if row["label"].lower() == "none":  # no impairment, rather than no value
+        return "none"
+    label = whole(sheet.plain_text(row.value("label")))
+    return "" if label in _NOT_YET_KNOWN else label
+
+
 def _read_row(row: sheet.Row, base: Path, scores: list[str], corpus: Corpus, options: ReadOptions) -> None:
     if not row.value("audio") and not row.value("transcript"):
         corpus.leave_out(row["recording"] or row.where, "a row with no audio and no transcript")
@@ -43,7 +51,7 @@ def _read_row(row: sheet.Row, base: Path, scores: list[str], corpus: Corpus, opt
     recording = Recording(
         row["recording"] or Path((row.value("audio") or row["transcript"]).replace("\\", "/")).stem,
         unicodedata.normalize("NFC", row["speaker"]),
-        label=whole(sheet.plain_text(row.value("label") if row["label"].lower() != "none" else "none")),
+        label=_label(row),
         fold=whole(sheet.plain_text(row.value("fold")).replace(" ", "_")),
     )
     corpus.recordings.append(recording)

@@ -23,6 +23,8 @@ def people_spelt_twice(rows: Sequence[Row]) -> Iterator[str]:
     spellings: dict[str, str] = {}
     for row in rows:
         name = row["speaker"]
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", name):
+            yield f"{row.where}: a spreadsheet has rounded the speaker's id to {name}; export that column as text"
         plain = re.sub(r"(?<=[a-z])[\s_-](?=\d)", "", whole(unicodedata.normalize("NFKC", name).casefold()))
         key = re.sub(r"(?<!\d)0+(?=\d)", "", plain)
         if spellings.setdefault(key, name) != name:
@@ -54,6 +56,13 @@ def doubtful_labels(recordings: Sequence[Recording], table: object) -> Iterator[
             for code in labels
             if _MISSING_CODE.fullmatch(code)
         )
+    if {"0", "1", "9"} == set(labels):
+        yield f"{table}: is the label 9 missing? Empty those cells"
+    yield from (
+        f"{table}: is the label '{label}' a class of its own? Settle it, or empty it"
+        for label in labels
+        if "?" in label
+    )
     words = [label for label in labels[:100] if label.isalpha() and len(label) >= 6]
     for at, first in enumerate(words):
         for second in words[at + 1 :]:

@@ -72,6 +72,16 @@ def _test(first: Path, second: Path, metric: str) -> dict[str, Difference]:
     return found
 
 
+def _loser_is_beaten(first: Path, second: Path, differences: dict[str, Difference]) -> bool:
+    """Against a classifier below chance, it is chance that has to be beaten."""
+    if "auc" not in differences or min((auc := differences["auc"]).first, auc.second) >= 0.5:
+        return True
+    winner, loser = (
+        read_rows(at / "predictions.csv") for at in ((first, second) if auc.value > 0 else (second, first))
+    )
+    return compare_predictions(winner, loser, is_control=True)["auc"].low > 0
+
+
 def _report(first: Path, second: Path, metric: str) -> Iterator[str]:
     differences = _test(first, second, metric)
     yield from (f"A: {first}", f"B: {second}")
@@ -83,6 +93,8 @@ def _report(first: Path, second: Path, metric: str) -> Iterator[str]:
         a, b, low, high = (f"{figure:.{digits}f}" for figure in (found.first, found.second, found.low, found.high))
         better = "A" if (found.value > 0) == (name in ("f1", "accuracy", "auc")) else "B"
         verdict = "no significant difference" if found.low <= 0 <= found.high else f"{better} is better"
+        if verdict.endswith("better") and not _loser_is_beaten(first, second, differences):
+            verdict = "neither is better than chance"
         line = f"  {name.upper():<9}A {a}, B {b}, A - B {found.value:+.{digits}f}"
         if found.enough_people:
             yield f"{line} [{low}, {high}], p = {found.p:.3f}, {found.n} {unit}: {verdict}"

@@ -15,7 +15,7 @@ from cogspeech.corpora.transcripts.times import STAMP_IN_TEXT
 # Structure finds most headers. These words settle the ones that read like speech.
 _REMARKS = r"notes?|comments?|remarks?|observations?|impression|summary|history|diagnosis|[备備][注註]"  # may run on
 _PAPERWORK = re.compile(
-    rf"\b(?:{_REMARKS}|dx|mmse|moca|cdr|score|id|"
+    rf"\b(?:{_REMARKS}|dx|mmse|moca|cdr|score|id|group|total|"
     r"name|age|sex|gender|education|date|dob|duration|location|setting|task|title|file|visit|session|study|"
     r"transcri\w+|record(?:ed|ing)|interview|keywords)\b"
     r"|[诊診][断斷]|[备備][注註]|[记記][录錄]|[转轉][录錄写寫]|逐字稿|[编編][号號]|姓名|年[龄齡]|性[别別]|日期|任[务務]",
@@ -26,6 +26,7 @@ FOOTER = re.compile(
     r"|end of (?:the )?(?:transcri|record|interv)|(?:[录錄]音|[访訪][谈談]|[转轉][录錄])[结結]束",
     re.IGNORECASE,
 )
+_FIELD = re.compile(r"([^\W\d]\w*(?: \w+){0,2}) *(\t|=| [-–—] ) *(.+)")  # a key with no colon after it
 _NUMBERED_SECTION = re.compile("[一二三四五六七八九十]+、")
 _LONGEST_FOOTER = 4  # lines
 _SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’)\]]*$")
@@ -50,6 +51,23 @@ def _is_only_a_note(line: Line) -> bool:
     return not line.speaker and line.after_blank and bool(NOTE.fullmatch(line.text or ""))
 
 
+def _is_a_clause(text: str) -> bool:
+    return not CLAUSE_WORDS.isdisjoint(set(text.lower().split()) - {"and"})
+
+
+def _is_a_phrase(text: str) -> bool:
+    """A capital first, as a title has, but nothing of a sentence."""
+    return not (_SENTENCE_END.search(text) or _is_a_clause(text) or re.match(r"(?:The|An?|And) |[^A-Z]", text))
+
+
+def _is_a_field(line: Line) -> bool:
+    """'Age - 78', 'Total = 27', or a row of a table of scores."""
+    field = None if line.speaker or line.start is not None else _FIELD.fullmatch(line.text or "")
+    if not field or _is_a_clause(field[1]) or field[1].islower():
+        return False
+    return bool(_PAPERWORK.search(field[1])) or (field[2] in "\t=" and not _is_sentence(field[3]))
+
+
 def _is_name_or_number(text: str) -> bool:
     words = text.split()
     if not 0 < len(words) <= _SHORT_VALUE + 1 or _SENTENCE_END.search(text) or "?" in text:
@@ -64,7 +82,7 @@ def _is_heading(text: str, speech_is_upper: bool) -> bool:
         return False
     if _NUMBERED_SECTION.match(text):
         return True
-    if not CLAUSE_WORDS.isdisjoint(set(text.lower().split()) - {"and"}):
+    if _is_a_clause(text):
         return False
     words = re.findall(r"[A-Za-z]{3,}", text)
     capitals = sum(word[0].isupper() for word in words)
@@ -83,7 +101,7 @@ class _Page:
     def __init__(self, draft: Draft, lines: Sequence[Line]) -> None:
         self.draft, self.lines, self.cast = draft, lines, draft.cast
         self.speech_is_upper = 2 * sum((line.text or "").isupper() for line in lines) > len(lines)
-        self.fields = {number for number, line in enumerate(lines) if self._has_paperwork_key(line)}
+        self.fields = {n for n, line in enumerate(lines) if self._has_paperwork_key(line) or _is_a_field(line)}
         self.fields |= self._speakers_named_in_the_header()
         self.turns = self._labelled_turns()
 
@@ -93,7 +111,7 @@ class _Page:
 
     def _runs_on(self, line: Line) -> bool:
         """Whether the unlabelled lines right below a field or a heading are a remark."""
-        if not re.search(_REMARKS, line.speaker or line.text or "", re.IGNORECASE):
+        if _is_a_field(line) or not re.search(_REMARKS, line.speaker or line.text or "", re.IGNORECASE):
             return False
         return bool(self.turns) or not (line.speaker and line.text)
 
@@ -134,23 +152,33 @@ class _Page:
         """All above the first turn is a title, but for an examiner who opens the talk and is not heard again."""
         first = self.turns[0]
         for number, line in enumerate(self.lines[:first]):
-            if not _is_sentence(line.text or "") or number in self.fields or _PAPERWORK.search(line.text or ""):
+            text, above = line.text or "", self.lines[number - 1].text or "" if number else ""
+            is_speech = _is_sentence(text) or (_is_a_clause(text) and not _PAPERWORK.search(above))
+            if not is_speech or number in self.fields or _PAPERWORK.search(text):
                 continue
-            if not any(above.speaker for above in self.lines[: number + 1]):
+            if not any(earlier.speaker for earlier in self.lines[: number + 1]):
                 raise self.draft.error(line, "text before the first speaker label; label it, or put it in [brackets]")
             has_examiner = any(self.cast.role(self.lines[n].speaker) == EXAMINER for n in self.turns)
             if line.speaker and number == first - 1 and not has_examiner:
                 return number
         return first
 
+    def _is_title(self, line: Line, below: Line) -> bool:
+        """Above a text with no speakers."""
+        text, stands_apart = line.text or "", below.after_blank or bool(below.speaker) or below.start is not None
+        if self._is_heading(line):
+            return stands_apart or text.istitle() or bool(re.search(r"\d", text) or _PAPERWORK.search(text))
+        is_set_off = line.start is None and below.after_blank and _is_sentence(self.lines[-1].text or "")
+        return _is_a_phrase(text) and is_set_off and _SHORT_VALUE <= _length(text) <= 2 * _SHORT_VALUE
+
     def _start_of_unlabelled_speech(self) -> int:
         for number, (line, below) in enumerate(pairwise(self.lines)):
-            text, stands_apart = line.text or "", below.after_blank or bool(below.speaker) or below.start is not None
             if line.speaker:
+                text, stands_apart = line.text or "", below.after_blank or bool(below.speaker)
                 is_value = not _is_sentence(text) and _length(text) <= 2 * _SHORT_VALUE
                 is_header = number in self.fields or is_value or (number > 0 and stands_apart)
             else:
-                is_header = self._is_heading(line) and (stands_apart or text.istitle() or any(map(str.isdigit, text)))
+                is_header = number in self.fields or self._is_title(line, below)
             if not is_header or (line.speaker and self._runs_on(line)):
                 return number
         return max(0, len(self.lines) - 1)
@@ -164,27 +192,37 @@ class _Page:
         for number in range(end - 1, last_turn, -1):
             line, text = self.lines[number], self.lines[number].text or ""
             is_value = line.speaker and 0 < _length(text) <= _SHORT_VALUE and not _SENTENCE_END.search(text)
-            is_title = line.after_blank and self._is_heading(line)
+            is_title = (line.after_blank or bool(re.search(r"\d", _words_only(line)))) and self._is_heading(line)
             if not (number in self.fields or is_value or is_title or _is_only_a_note(line)):
                 return number + 1
         return last_turn + 1
 
+    def _opens_a_section(self, number: int) -> bool:
+        """A few words after an empty line, right above a labelled turn: 'Cinderella story'."""
+        line, below = self.lines[number], self.lines[number + 1 : number + 2]
+        if not (line.after_blank and below and below[0].speaker and not below[0].after_blank):
+            return False
+        return _is_a_phrase(line.text or "") and 1 < _length(line.text or "") <= _SHORT_VALUE
+
     def _speech(self, start: int, end: int) -> list[Line]:
         """Less the headings and fields between the turns."""
         kept: list[Line] = []
+        last_turn, is_set_off = max(self.turns, default=0), False
         remark: Line | None = None  # a field or a heading that the lines below it may belong to
         for number, line in enumerate(self.lines[start:end], start):
             is_bare = not line.speaker and line.start is None
             above = (kept[-1].text or "") if kept else ""
             stands_apart = line.after_blank or (bool(self.turns) and bool(_SENTENCE_END.search(above)))
-            if number in self.fields or (is_bare and above and stands_apart and self._is_heading(line)):
+            is_heading = (stands_apart and self._is_heading(line)) or self._opens_a_section(number)
+            if number in self.fields or (is_bare and above and is_heading):
                 remark = line if self._runs_on(line) else None
+                is_set_off = line.after_blank or number - 1 in self.fields
             elif line.speaker and not self.turns:
                 raise self.draft.error(line, f"is '{line.speaker}' a speaker? Label every turn, or remove the colon")
             elif not (remark and is_bare and not line.after_blank):
                 remark = None
                 kept.append(line)
-            elif remark.speaker and _SENTENCE_END.search(remark.text or "") and number < max(self.turns, default=0):
+            elif remark.speaker and remark.text and (number < last_turn or not is_set_off):
                 raise self.draft.error(line, "is this speech, or more of the note above? Give it a label or [brackets]")
         return kept
 

@@ -34,8 +34,12 @@ _OTHER_STYLES = [
 _FIRST_WORD = re.compile(r"(\w{1,20}(?: \d{1,2}(?= ))?)[\s,，;；.]+(.+)", re.DOTALL)
 _TITLE = r"(?:Dr|Mr|Mrs|Ms|Prof|[A-Z])\."
 _INSIDE_A_LINE = re.compile(
-    rf"(?<![^\s。？！])((?:{_TITLE} |[A-Z]\w{{0,19}} )?[^\W\d]\w{{0,19}}(?: \d{{1,2}})?)(?:：|(?<!\d):|:(?!\d))"
+    rf"(?<![^\s.?!。？！，])((?:{_TITLE} |[A-Z]\w{{0,19}} )?[^\W\d]\w{{0,19}}(?: \d{{1,2}})?)(?:：|(?<!\d):|:(?!\d))"
 )
+_STUTTER = re.compile(r"(\w) ?[-–—]+ ?\1\b", re.IGNORECASE)
+# With no space before it: a lost line end, or Chinese, where the examiner's label may also be quoted speech.
+_UNSPACED = re.compile(r"(?<=[a-z])(?:Participant|Patient|Interviewer|Examiner):")
+_UNSPACED_IN_CHINESE = re.compile("(?<=[一-鿿])(?:患者|病人|被[试試]|受[试試]者|[个個]案)[:：]")
 _LENGTHENED = re.compile(r"[A-Z]?[a-z]*[aeiou]:+[a-z]")
 
 
@@ -87,16 +91,17 @@ def _in_style(style: re.Pattern[str], lines: Sequence[Line], cast: Cast) -> list
     if headings and 2 * len(headings) > sum(line.start is not None for line in lines):
         return headings
     counts = Counter(each.label for each in found)
-    speakers = [each for each in found if cast.is_speaker(each.label)]
+    speakers = [each for each in found if cast.is_speaker(each.label) and not _STUTTER.match(each.line.text or "")]
     named = [
         each for each in found if cast.is_speaker(each.label) or (counts[each.label] > 1 and not each.label.islower())
     ]
     roles = {cast.role(each.label) for each in speakers}
     # Alone on a line, "doctor" may be a word of a list.
     is_sure = bool(roles - {EXAMINER, OTHER}) or (EXAMINER in roles and any(each.text for each in speakers))
-    if is_sure and any(len(each.label) > 1 or each.text for each in speakers):
+    is_one_letter = len({each.label for each in speakers}) == 1 and len(speakers[0].label) == 1  # "I - well"
+    if is_sure and not is_one_letter and any(len(each.label) > 1 or each.text for each in speakers):
         return named
-    named = [each for each in named if not each.label.islower()]
+    named = [each for each in named if not each.label.islower() and not _STUTTER.match(each.line.text or "")]
     takes_turns = len({each.label for each in named}) > 1 and 5 * len(named) >= 2 * len(lines)
     return named if takes_turns else []
 
@@ -104,7 +109,7 @@ def _in_style(style: re.Pattern[str], lines: Sequence[Line], cast: Cast) -> list
 def _as_first_words(lines: Sequence[Line], cast: Cast) -> list[Labelled]:
     """'PAR the boy': only where most lines start with one of two or more labels, the participant's among them."""
     found = [each for each in _matches(_FIRST_WORD, lines, cast) if cast.is_speaker(each.label)]
-    found = [each for each in found if not each.label.islower()]
+    found = [each for each in found if not each.label.islower() and not _STUTTER.match(each.line.text or "")]
     roles = {cast.role(each.label) for each in found}
     has_participant = not roles.isdisjoint((PARTICIPANT, SHORT, ""))
     return found if has_participant and len({each.label for each in found}) > 1 and 2 * len(found) > len(lines) else []
@@ -128,7 +133,7 @@ def _slips(draft: Draft, lines: Sequence[Line], speakers: set[str]) -> list[Labe
         is_used = each.label in speakers
         if starts_a_sentence and (each.text or (is_used and len(each.label) > 1)):
             slips.append(each)
-        elif is_used and each.label not in ("I", "A") and draft.cast.role(each.label) != OTHER:
+        elif is_used and not re.match(r"[IA](?:[^;]|$)", line.text or "") and draft.cast.role(each.label) != OTHER:
             raise draft.error(line, f"is '{each.label}' a label here? Put a colon after it, or a label before it")
     return slips
 
@@ -164,6 +169,10 @@ def _split_at_inner_labels(lines: Sequence[Line], cast: Cast) -> list[Line]:
                 label, cast
             ):
                 cuts.append(match.end(1) - len(label))
+        cuts += [match.start() for match in _UNSPACED.finditer(text)]
+        if first and cast.role(first[1]) == EXAMINER:
+            cuts += [match.start() for match in _UNSPACED_IN_CHINESE.finditer(text, first.start(2))]
+        cuts = sorted(set(cuts))
         if not cuts:
             split.append(line)
             continue
@@ -189,7 +198,8 @@ def take_labels(draft: Draft, lines: Sequence[Line]) -> list[Line]:
         _apply(commonest)
     speakers = {line.speaker for line in lines if line.speaker and cast.is_speaker(line.speaker)}
     # The line below a label that stands alone is its turn, whatever it starts with.
-    loose = [line for above, line in pairwise(lines) if not line.speaker and (above.text or not above.speaker)]
+    bodies = {id(line) for above, line in pairwise(lines) if above.speaker and not above.text}
+    loose = [line for line in lines if not line.speaker and id(line) not in bodies]
     _apply(_slips(draft, loose, speakers) if speakers else [])
     return lines
 

@@ -26,7 +26,7 @@ _WORDS = {
 }
 _ROLE_OF = {word: role for role, words in _WORDS.items() for word in words.split()}
 _LETTERS = {
-    **dict.fromkeys(("p", "pt", "pp", "ptp", "ppt", "part", "sub", "subj", "患"), SHORT),
+    **dict.fromkeys(("p", "pt", "pp", "ptp", "ppt", "subj", "患"), SHORT),
     **dict.fromkeys(("i", "e", "q", "ex", "iv", "ra", "问", "問", "医", "醫"), EXAMINER),
     **dict.fromkeys(("pat", "child", "chi"), DOUBTFUL),
 }
@@ -61,9 +61,9 @@ def role_of(label: str) -> str:
     return DOUBTFUL if roles else ""
 
 
-def qualifier(name: str) -> str:
-    """What tells two of one role apart: the 2 of p2, or the b of patient_b."""
-    words = re.findall(r"\d+|[^\W\d_]+", name)
+def qualifier(label: str) -> str:
+    """What tells two of one role apart: the 2 of P2, or the B of Patient B; not a remark such as (laughing)."""
+    words = re.findall(r"\d+|[^\W\d_]+", plain_name(re.sub(r"\([a-z ]{4,}\)|\bcont['’]?\w*", "", label)))
     return "_".join(word.lstrip("0") for word in words if word not in ("target", "adult") and not role_of(word))
 
 

@@ -72,13 +72,15 @@ def _by_label(draft: Draft, lines: Sequence[Line], labels: dict[str, str]) -> se
 
     if told := cast.participant & roles.keys():
         if not any(role_of(labels[name]) in (PARTICIPANT, SHORT) for name in told):
+            if len(sure) > len(told):  # another label says so itself
+                raise ask(sure)
             return set(told)
         unexplained = []
-    if len(set(map(qualifier, sure + short))) > 1:  # P1 and P2
+    if len({qualifier(labels[name]) for name in sure + short}) > 1:  # P1 and P2
         named = set(told) or {cast.own_id} & roles.keys()
         if not named:
             raise ask(sure + short)
-        return named | {name for name in sure + short if not qualifier(name)}
+        return named | {name for name in sure + short if not qualifier(labels[name])}
     if sure and short and not has_examiner:  # PT may be the therapist
         raise ask(short, "is {} the participant too?")
     if short and unexplained and not sure and _sets_the_task(lines, short[0]):  # P may be the psychologist

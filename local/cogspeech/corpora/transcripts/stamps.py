@@ -138,7 +138,10 @@ def take_stamps(draft: Draft, lines: list[Line]) -> list[Line]:
     elif len(alone) > len(in_lines):  # the file's stamps have lines of their own, and the others are strays
         in_lines = []
     taken = in_lines + alone
-    draft.has_times_of_day = any(stamp[-1] in "Mm" for _, stamp, _ in taken)
+    elapsed = [each for each in taken if each.stamp[-1] not in "Mm"]
+    draft.has_times_of_day = 2 * len(elapsed) < len(taken)
+    if not draft.has_times_of_day:  # a date line's 10:30 AM is no stamp
+        taken = elapsed
     are_below = bool(alone) and _stand_below_their_turns(alone, lines)
     for line, stamp, rest in taken:
         first, *second = _times(stamp)

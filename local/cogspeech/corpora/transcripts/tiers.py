@@ -90,10 +90,17 @@ def _drop_doubles(draft: Draft, tiers: Tiers) -> None:
             )
 
 
+def _stretches(draft: Draft, lines: list[Line]) -> list[Line]:
+    """Less Audacity's point labels, which mark events."""
+    kept = [line for line in lines if line.start is None or line.start != line.end]
+    draft.no_speech["labels of single moments"] += len(lines) - len(kept)
+    return kept
+
+
 def lines_of(draft: Draft, tiers: Tiers) -> list[Line]:
-    tiers = {tier: lines for tier in tiers if (lines := without_markers(draft, tiers[tier]))}
+    tiers = {tier: lines for tier in tiers if (lines := without_markers(draft, _stretches(draft, tiers[tier])))}
     for tier in [tier for tier in tiers if not _holds_speech(tier, tiers[tier])]:
-        _drop(draft, tiers, tier, "which holds no words")
+        _drop(draft, tiers, tier, "which is no transcript")
     tiers = {tier: _name_speakers(draft, tier, lines) for tier, lines in tiers.items()}
     _drop_doubles(draft, tiers)
     # Tiers of times alone say who speaks in a tier of words that does not.
