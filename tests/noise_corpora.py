@@ -1,7 +1,5 @@
 """Every classifier and control on corpora whose labels have nothing to do with the speech.
 
-    . ./path.sh && PYTHONPATH=tests:$PYTHONPATH python tests/noise_corpora.py --corpora 200
-
 Prints each system's mean AUC, and how often it beat each control. The networks and encoders are shrunk.
 """
 

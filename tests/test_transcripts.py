@@ -224,6 +224,8 @@ def test_speech_stays_and_nothing_else(tmp_path, text, words):
         ("I: go on\nP: a dog\nComment: long pause\nit digs", ":4: is this speech"),
         ("Well it is a dog\nI: go on\nP: it digs", ":1: text before the first speaker label"),
         ("I: Go on.\nP: A dog.\nI; and then\nP: It digs.", ":3: is 'I' a label here"),
+        ("start,end,by,text\n0,1,Ada,Go on.\n2,3,Bo,A dog.\n4,5,Ada,Yes.\n", "does the column 'by' say who speaks"),
+        ("0:09 P: A dog.\n0:02 P: It digs.\n", ":1: the next turn's time is earlier"),
         ('{"text": "A dog digs."}', "not plain text"),
     ],
 )

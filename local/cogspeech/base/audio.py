@@ -46,10 +46,6 @@ def _is_plain(sound: soundfile.SoundFile, rate: int) -> bool:
     return (sound.format, sound.subtype, sound.channels, sound.samplerate) == ("WAV", "PCM_16", 1, rate)
 
 
-def to_int16(samples: np.ndarray) -> np.ndarray:
-    return np.clip(np.rint(samples), -32768, 32767).astype(np.int16)
-
-
 def _mixed_down(blocks: Blocks) -> Blocks:
     """The mean of the channels, as (frames,). One in opposite phase is turned over first, or it would cancel."""
     products: dict[int, np.ndarray] = {}  # running sums, for each channel's correlation with those before it

@@ -11,7 +11,7 @@ from cogspeech.base.files import check_size
 from cogspeech.corpora import sheet
 from cogspeech.corpora.corpus import ReadOptions, Transcript
 from cogspeech.corpora.sheet import read_noting_encoding
-from cogspeech.corpora.transcripts import chat, elan, plain, subtitles, textgrid, turn_table, word
+from cogspeech.corpora.transcripts import chat, elan, headerless, plain, subtitles, textgrid, turn_table, word
 from cogspeech.corpora.transcripts.lines import Draft, Line
 from cogspeech.corpora.transcripts.roles import Cast
 from cogspeech.corpora.transcripts.turns import to_transcript
@@ -38,6 +38,8 @@ def _lines(draft: Draft) -> list[Line]:
     if subtitles.recognises(text):
         return subtitles.read(draft, text)
     if (lines := turn_table.read(draft, text)) is not None:
+        return lines
+    if (lines := headerless.read(draft, text)) is not None:
         return lines
     if suffix in (".csv", ".tsv", ".tab"):
         turn_table.refuse(path)

@@ -26,6 +26,13 @@ _REPEATED = 0.95  # of a tier's words lie in another's turns
 _PHONE = re.compile(r"[A-Z]{1,2}[012]")
 
 
+def by_tier(lines: Sequence[Line], names: Sequence[str]) -> Tiers:
+    tiers: Tiers = {}
+    for line, name in zip(lines, names, strict=True):
+        tiers.setdefault(name, []).append(line)
+    return tiers
+
+
 def _speaker_of(tier: str) -> str:
     words = [word for word in re.split(r"[\s@_()-]+", tier) if word and not _SPEECH.fullmatch(word.lower())]
     return " ".join(words)

@@ -36,7 +36,7 @@ def _use_seconds_into_the_recording(draft: Draft, lines: Sequence[Line]) -> None
             line.start = line.end = None
 
 
-def _end_at_next_start(lines: Sequence[Line]) -> None:
+def _end_at_next_start(draft: Draft, lines: Sequence[Line]) -> None:
     """A turn with only a start lasts until the next later one. Before a turn with no time, its end is unknown."""
     following: float | None = None
     later: float | None = None
@@ -45,6 +45,8 @@ def _end_at_next_start(lines: Sequence[Line]) -> None:
         if line.start is None:
             is_known = False
             continue
+        if following is not None and following < line.start and line.end is None:
+            raise draft.error(line, "the next turn's time is earlier than this one's; keep one recording in a file")
         if following is not None and following > line.start:
             later = following
         following = line.start
@@ -83,7 +85,7 @@ def to_transcript(draft: Draft, lines: list[Line]) -> Transcript:
     draft.check_length(sum(len(line.text or "") for line in lines))
     if not is_chat:
         _use_seconds_into_the_recording(draft, lines)
-        _end_at_next_start(lines)
+        _end_at_next_start(draft, lines)
         if all(line.start is not None for line in lines):
             lines = words_to_turns(sorted(lines, key=lambda line: line.start or 0))
         for line in lines:

@@ -28,7 +28,15 @@ def _text(element: Element) -> str:
         return ""
     if name == "t":
         return element.text or ""
-    return _SPACING.get(name) or "".join(map(_text, element)) + " " * (name == "p")
+    if name in _SPACING:
+        return _SPACING[name]
+    inner = "".join(map(_text, element))
+    return f"{inner} " if name == "p" else inner
+
+
+def _is_heading(paragraph: Element) -> bool:
+    styles = (value for style in paragraph.iterfind("*/{*}pStyle") for value in style.attrib.values())
+    return any(style.startswith(("Title", "Subtitle", "Heading")) for style in styles)
 
 
 def _lines(draft: Draft, parent: Element) -> Iterator[str]:
@@ -38,11 +46,7 @@ def _lines(draft: Draft, parent: Element) -> Iterator[str]:
             yield "\t".join(" ".join(_text(cell).split()) for cell in element.iterfind("{*}tc"))
         elif _name(element) != "p":
             yield from _lines(draft, element)
-        elif any(
-            value.startswith(("Title", "Subtitle", "Heading"))
-            for s in element.iterfind("*/{*}pStyle")
-            for value in s.attrib.values()
-        ) and not draft.cast.is_speaker(_text(element)):
+        elif _is_heading(element) and not draft.cast.is_speaker(_text(element)):
             draft.no_speech[HEADERS] += 1
             yield ""
         else:
