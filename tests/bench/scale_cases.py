@@ -22,10 +22,10 @@ def _linked(source, paths):
 
 
 def scale(bench, large):
-    """It needs 30 GB of disk while the large input's features are joined."""
+    """It needs 40 GB of disk while the large input's features are joined."""
     count, out, chance = 2400 if large else 240, bench.fresh("scale"), random.Random(0)
-    _linked(noise(out / "sound.wav", TURNS * TURN_MS / 1000), [out / f"{n}.wav" for n in range(count)])
     for number in range(count):
+        noise(out / f"{number}.wav", TURNS * TURN_MS / 1000, seed=number)  # all of one length: the most to compare
         said = (" ".join(chance.choices(WORDS, k=12)) for _ in range(TURNS))
         turns = (f"*PAR:\t{words} . •{n * TURN_MS}_{(n + 1) * TURN_MS}•" for n, words in enumerate(said))
         write(out / f"{number}.cha", chat(*turns))

@@ -51,9 +51,10 @@ def _same_sounds(recordings: Sequence[Recording], data: DataDir) -> Iterator[Pai
         outlines = np.array([outline(recording.audio) for recording in run])
         for number, recording in enumerate(run):
             alike = outlines[:number] @ outlines[number]
-            for other in (run[n] for n in np.argsort(-alike)[:3] if alike[n] > _LIKE_OUTLINE):
-                if likeness(other.audio, recording.audio)[0] > _SAME_RHYTHM:
-                    yield other, recording
+            nearest = sorted(np.flatnonzero(alike > _LIKE_OUTLINE), key=lambda n: -alike[n])[:3]
+            copies = (run[n] for n in nearest if likeness(run[n].audio, recording.audio)[0] > _SAME_RHYTHM)
+            if original := next(copies, None):
+                yield original, recording
 
 
 def _turn_times(data: DataDir) -> dict[str, list[vad.Span]]:
