@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
 
 from cogspeech.base.text import PAUSES, UNKNOWN, pause_token, tidy_marks, tokenize
 
@@ -40,7 +42,8 @@ def _word_tokens(item: str, lang: str) -> list[str]:
     return tokens
 
 
-def _item_tokens(item: str, lang: str) -> list[str]:
+@lru_cache(maxsize=50_000)
+def _item_tokens(item: str, lang: str) -> Sequence[str]:
     if item.isalpha() and item.isascii() and item.lower() not in _UNINTELLIGIBLE:
         return tokenize(item)
     if pause := _PAUSE.fullmatch(item):
