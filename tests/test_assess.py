@@ -143,6 +143,27 @@ def test_a_model_holds_no_rare_words_no_pickles_and_no_recordings(tmp_path):
         Model(model)
 
 
+def test_no_part_of_a_path_among_the_options_reaches_the_model(tmp_path):
+    rows = read_rows(DEMO / "corpus.csv")[:30]
+    lines = [
+        "speaker,label,transcript",
+        *(f"{row['speaker']},{row['label']},{DEMO / row['transcript']}" for row in rows),
+    ]
+    write(tmp_path / "t.csv", "\n".join(lines))
+    write(tmp_path / "elmroad/vectors.txt", "the" + " 0.1" * 100 + "\nboy" + " 0.2" * 100 + "\n")
+    command = [ROOT / "run.sh", "--corpus", "t.csv", "--folds", 3, "--controls", "false", "--punc_config", "none"]
+    command += ["--cls_config", "cls_blstm", "--cls_args", "--embeddings elmroad/vectors.txt --epochs 1"]
+    shell(*command, cwd=tmp_path)
+    assert list(tmp_path.glob("exp/cls_*elmroad*"))
+    texts = [path for path in (tmp_path / "exp/model").rglob("*") if path.suffix in (".json", ".md")]
+    assert [path.name for path in texts if "elmroad" in path.read_text()] == []
+
+    assert "Nothing to do" in shell(*command, cwd=tmp_path)
+    write(tmp_path / "t.csv", "\n".join(lines[:-1]))
+    shell(*command, "--stop_stage", 7, cwd=tmp_path)
+    assert "rebuilding exp/model" in shell(*command, cwd=tmp_path)
+
+
 def test_a_model_of_format_1_still_scores():
     result = Model(ROOT / "tests/models/format1").assess(NEW[1])
     expected = json.loads((ROOT / "tests/models/format1.expected.json").read_text())

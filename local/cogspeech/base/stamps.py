@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -72,6 +72,11 @@ class Stamp:
 
     def identity(self) -> str:
         return _digest(json.dumps([self.conf, self.options, self.inputs, self.sources], sort_keys=True).encode())
+
+    def without_input_names(self) -> "Stamp":
+        """For a directory that goes to other people: a system's name can hold part of a path among its options."""
+        inputs = _digest(json.dumps(self.inputs, sort_keys=True).encode())
+        return replace(self, options=self.options | {"systems": inputs}, inputs={})
 
     def changes_since(self, old: "Stamp") -> list[str]:
         return [

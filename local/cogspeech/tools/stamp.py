@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--inputs", nargs="*", action="extend", default=[], type=Path)
     parser.add_argument("--path", nargs="*", action="extend", default=[], metavar="NAME=PATH", help="for the jobs")
     parser.add_argument("--precious", action="store_true", help="move old files aside instead of deleting them")
-    parser.add_argument("--passed-on", action="store_true", help="and keep those outside the directory")
+    parser.add_argument("--passed-on", action="store_true", help="keep those outside it, and name no input")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -40,6 +40,8 @@ def run(args: argparse.Namespace) -> int:
     for name, path in (setting.split("=", 1) for setting in args.path):
         if path:
             wanted.paths.setdefault(name, []).append(stamps.relative(Path(path), directory))
+    if args.passed_on:
+        wanted = wanted.without_input_names()
     built = (directory / stamps.STAMP).exists()
     reasons = stamps.reasons_to_rebuild(directory, wanted) if built else []
     if built and not reasons:
