@@ -39,10 +39,11 @@ def test_assess_gives_what_the_stage_code_gives(pitt, tiny_encoders, conf):
     for path in (path for path in (work / "exp/model").rglob("*") if path.is_file()):
         content = path.read_bytes()
         assert str(work.parent).encode() not in content and str(ROOT).encode() + b"/" not in content, path
-    systems = [name for name in json.loads((work / "exp/model/stamp.json").read_text())["inputs"] if "/cls_" in name]
+    built = (work / "exp/.visited").read_text().splitlines()
+    systems = [work / "exp" / name for name in built if name.startswith("cls_") and "manual_punc" not in name]
     assert len(systems) == len(model.manifest["inputs"]) == {"cls_bhann": 2, "cls_fusion": 3}.get(conf, 1)
-    for name in systems:
-        experiment = Experiment(work / "exp/model" / name)
+    for directory in systems:
+        experiment = Experiment(directory)
         kind, task = experiment.source.name.partition(":")[0], experiment.task
         # Somebody whom the packed recogniser transcribed in stage 4.
         sample = next(s for s, fold in zip(task.dataset.samples, task.folds, strict=True) if fold == "1")
